@@ -1,0 +1,153 @@
+//! What is known about one mail, as the store keeps it and notices and commands show it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Contact, Provider};
+use crate::content::{Attachment, Content, Heading};
+use crate::mailbox::RawMail;
+use crate::route::Outcome;
+use crate::safe_text::SafeText;
+use crate::screen::{Finding, FindingKind};
+use crate::sender::Sender;
+
+const EXCERPT_CHARS: usize = 700;
+const HIDDEN_CHARS: usize = 4000;
+
+/// A mail's identity: a hash of its bytes, because Message-IDs go missing and repeat.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MailId(String);
+
+impl MailId {
+    pub fn of(mail: &RawMail) -> Self {
+        let hash = ring::digest::digest(&ring::digest::SHA256, mail.bytes());
+        Self(hex::encode(&hash.as_ref()[..16]))
+    }
+
+    pub(crate) fn stored(hex: String) -> Self {
+        Self(hex)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// What the owner reads, and types after `show`.
+    pub fn short(&self) -> &str {
+        self.0.get(..8).unwrap_or(&self.0)
+    }
+}
+
+/// What code made of a mail, before any model. Its serialised form is part of the store's format.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Profile {
+    sender: Sender,
+    heading: Heading,
+    findings: Vec<Finding>,
+    attachments: Vec<Attachment>,
+    excerpt: String,
+    hidden: String,
+    rule: Rule,
+}
+
+/// The owner's `[[contact]]` rule, as it stood when the mail was assessed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rule {
+    pub label: Option<String>,
+    pub urgent: bool,
+    pub private: bool,
+    pub allow: Vec<FindingKind>,
+}
+
+impl Profile {
+    pub(crate) fn new(sender: Sender, content: &Content, findings: Vec<Finding>, contact: Option<&Contact>) -> Self {
+        let rule = contact.map_or_else(Rule::default, |contact| Rule {
+            label: contact.label.clone(),
+            urgent: contact.urgent,
+            private: contact.private,
+            allow: contact.allow.clone(),
+        });
+        let mut findings: Vec<_> = findings.into_iter().map(|finding| finding.under_rule(&rule.allow)).collect();
+        findings.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
+        // One character more than is shown, so that the cut is marked.
+        let start = |text: &str, chars: usize| text.chars().take(chars + 1).collect();
+        Self {
+            sender,
+            heading: content.heading().clone(),
+            findings,
+            attachments: content.attachments().to_vec(),
+            excerpt: start(content.compact_text(), EXCERPT_CHARS),
+            hidden: start(content.hidden(), HIDDEN_CHARS),
+            rule,
+        }
+    }
+
+    pub fn sender(&self) -> &Sender {
+        &self.sender
+    }
+
+    pub fn heading(&self) -> &Heading {
+        &self.heading
+    }
+
+    /// Code's findings, worst first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub fn attachments(&self) -> &[Attachment] {
+        &self.attachments
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    pub fn name(&self) -> SafeText {
+        SafeText::line(&self.heading.name, 60)
+    }
+
+    pub fn address(&self) -> SafeText {
+        SafeText::address(self.sender.address())
+    }
+
+    pub fn subject(&self) -> SafeText {
+        SafeText::line(&self.heading.subject, 160)
+    }
+
+    pub fn excerpt(&self) -> SafeText {
+        SafeText::lines(&self.excerpt, EXCERPT_CHARS)
+    }
+
+    pub fn hidden(&self) -> SafeText {
+        SafeText::lines(&self.hidden, HIDDEN_CHARS)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub id: MailId,
+    /// The account's address, or the file that the mail was read from.
+    pub source: String,
+    /// Decides whether there is a link to the original.
+    pub provider: Option<Provider>,
+    pub arrived: Timestamp,
+    pub profile: Profile,
+    /// `None` while the mail waits.
+    pub outcome: Option<Outcome>,
+}
+
+impl Entry {
+    /// Code's findings and those of the model and the gate, worst first.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let mut all: Vec<_> =
+            self.profile.findings.iter().chain(self.outcome.iter().flat_map(Outcome::findings)).collect();
+        all.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
+        all.into_iter()
+    }
+
+    pub fn is_suspicious(&self) -> bool {
+        self.outcome.as_ref().is_some_and(Outcome::is_suspicious)
+    }
+}

@@ -1,0 +1,25 @@
+//! Lets a language model read a stranger's mail without giving the stranger anything to work with.
+//!
+//! Data flows one way, and [`pipeline`] shows how the stages join:
+//!
+//! ```text
+//!                  ┌► sender  ─┐
+//! mailbox ─► store ┤           ├► screen ─► model ─► gate ─► route ─► store ─► notice ─► outbox
+//!                  └► content ─┘
+//! ```
+
+pub mod cli;
+pub mod config;
+pub mod content;
+pub mod entry;
+pub mod gate;
+pub mod mailbox;
+pub mod model;
+pub mod notice;
+pub mod outbox;
+pub mod pipeline;
+pub mod replay;
+pub mod route;
+pub mod safe_text;
+pub mod screen;
+pub mod sender;

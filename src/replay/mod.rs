@@ -1,0 +1,1 @@
+//! Runs test attacks through the real pipeline, and reports which layers stopped each.

@@ -1,0 +1,18 @@
+//! The checks made by code. Pure functions of the sender, the content and the config.
+
+mod finding;
+mod identity;
+mod text;
+
+pub use finding::{Finding, FindingKind, Layer, Level};
+pub use identity::contact_for;
+
+use crate::config::Config;
+use crate::content::Content;
+use crate::sender::Sender;
+
+pub fn screen(sender: &Sender, content: &Content, config: &Config) -> Vec<Finding> {
+    let mut findings = identity::check(sender, content, config);
+    findings.extend(text::check(content));
+    findings
+}

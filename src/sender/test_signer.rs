@@ -1,0 +1,1 @@
+//! Signs test mail for reserved domains.
