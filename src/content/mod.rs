@@ -1,40 +1,33 @@
-//! Turns a mail into the text that a person would see. Trusts nothing; the parsers run in a sandbox.
+//! Turns a mail into the text that a person would see.
+//!
+//! Trusts nothing. Only the header block is read in this process; MIME, HTML and PDF are parsed by a worker in a
+//! sandbox, whose replies are bounded and checked like mail.
 
+mod compact;
+mod decode;
+mod extract;
+mod file;
+mod fingerprint;
+mod header;
+mod heading;
 pub mod html;
+mod invisible;
+mod mime;
+mod report;
+mod transcript;
+mod worker;
 
 use serde::{Deserialize, Serialize};
 
 use crate::mailbox::RawMail;
+pub use fingerprint::fingerprint;
+pub(crate) use header::Headers;
+pub use heading::Heading;
+use html::OverLimit;
+use transcript::Transcript;
+pub use worker::{Reader, Sandbox, WorkerError, serve_if_worker};
 
-/// What the headers say, decoded, bounded and without invisible characters. All of it is the sender's claim.
-/// Its serialised form is part of the store's format.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Heading {
-    /// The display name in From.
-    pub name: String,
-    pub subject: String,
-    /// Addresses in lower case.
-    pub reply_to: Vec<String>,
-    /// Without angle brackets, like the two below.
-    pub message_id: Option<String>,
-    /// References, then In-Reply-To: the thread's first mail comes first.
-    pub references: Vec<String>,
-    pub list_id: Option<String>,
-    /// Has List-Id, List-Unsubscribe or a bulk Precedence.
-    pub bulk: bool,
-    /// Has an Auto-Submitted header other than "no", or another mark of an automatic reply.
-    pub automatic: bool,
-}
-
-impl Heading {
-    /// Reads the header block alone, so it is safe outside the sandbox.
-    pub fn of(mail: &RawMail) -> Self {
-        let message = mail_parser::MessageParser::new().parse_headers(mail.bytes()).unwrap_or_default();
-        let name = message.from().and_then(|from| from.first()?.name()).unwrap_or_default().into();
-        Self { name, subject: message.subject().unwrap_or_default().into(), ..Self::default() }
-    }
-}
+const TOKEN_HEADER: &str = "X-Mailmoat-Token";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Attachment {
@@ -43,7 +36,7 @@ pub struct Attachment {
 }
 
 /// A visible link.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Link {
     pub text: String,
     /// Where a browser would go, in lower-case ASCII.
@@ -53,13 +46,42 @@ pub struct Link {
 #[derive(Debug, Clone, Default)]
 pub struct Content {
     heading: Heading,
-    text: String,
+    token: Option<String>,
+    transcript: Transcript,
+    /// The concealed text, then the incidental.
+    hidden: String,
+    mail_is_cut: bool,
+    why_unreadable: Option<String>,
 }
 
 impl Content {
     /// For a mail of which only the headers can be told. `why` is our own words.
-    pub fn unreadable(mail: &RawMail, _why: &str) -> Self {
-        Self { heading: Heading::of(mail), ..Self::default() }
+    pub fn unreadable(mail: &RawMail, why: &str) -> Self {
+        Self::new(mail, Err(why.into()))
+    }
+
+    /// Parses in this process, with no sandbox and no limit on time or memory: for fuzzing, benchmarks and tests.
+    pub fn read_unconfined(mail: &RawMail) -> Self {
+        Self::new(mail, extract::transcribe(mail.bytes()).map_err(|limit| limit.to_string()))
+    }
+
+    fn new(mail: &RawMail, parsed: Result<Transcript, String>) -> Self {
+        let headers = Headers::split(mail.bytes()).0;
+        let mut concealed = String::new();
+        let heading = Heading::read(headers, &mut concealed);
+        let (mut transcript, why_unreadable) = match parsed {
+            Ok(transcript) => (transcript, None),
+            Err(why) => (Transcript { subject: compact::subject(&heading.subject, ""), ..<_>::default() }, Some(why)),
+        };
+        transcript.concealed.insert_str(0, &concealed);
+        Self {
+            heading,
+            token: headers.text(TOKEN_HEADER).map(|token| token.split_whitespace().collect()),
+            hidden: [transcript.concealed.as_str(), &transcript.incidental].concat().trim_end().into(),
+            transcript,
+            mail_is_cut: mail.is_cut(),
+            why_unreadable,
+        }
     }
 
     pub fn heading(&self) -> &Heading {
@@ -68,59 +90,78 @@ impl Content {
 
     /// All visible text, with that of attachments.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.transcript.text
     }
 
     /// The visible text for the prompt: codes masked, URLs cut to their host, repeated history and footers trimmed.
     pub fn compact_text(&self) -> &str {
-        &self.text
+        &self.transcript.compact
+    }
+
+    /// The subject for the prompt: codes masked, URLs cut to their host.
+    pub fn compact_subject(&self) -> &str {
+        &self.transcript.subject
     }
 
     /// Everything that was taken out.
     pub fn hidden(&self) -> &str {
-        ""
+        &self.hidden
+    }
+
+    /// The hidden text that someone took the trouble to hide, one stretch a line.
+    pub fn concealed(&self) -> &str {
+        &self.transcript.concealed
+    }
+
+    /// The hidden text that ordinary mail has too: preheader, comments, alt text, what only the plain twin says.
+    pub fn incidental(&self) -> &str {
+        &self.transcript.incidental
     }
 
     pub fn attachments(&self) -> &[Attachment] {
-        &[]
+        &self.transcript.attachments
+    }
+
+    /// The names of the attachments that run when they are opened, also from inside a zip file.
+    pub fn programs(&self) -> &[String] {
+        &self.transcript.programs
     }
 
     pub fn links(&self) -> &[Link] {
-        &[]
+        &self.transcript.links
+    }
+
+    /// Whether the HTML shows no text, so that its plain twin was read.
+    pub fn plain_part_was_used(&self) -> bool {
+        self.transcript.plain_part_was_used
+    }
+
+    /// Whether there was more text, or more of a PDF, than the limits allow.
+    pub fn text_is_cut(&self) -> bool {
+        self.transcript.is_cut
+    }
+
+    pub fn mail_is_cut(&self) -> bool {
+        self.mail_is_cut
+    }
+
+    /// The limit or fault that left nothing but the heading.
+    pub fn why_unreadable(&self) -> Option<&str> {
+        self.why_unreadable.as_deref()
     }
 
     /// If this is a report of failed delivery, the Message-ID of the mail that bounced.
     pub fn bounced_message_id(&self) -> Option<&str> {
-        None
+        self.transcript.bounced_message_id.as_deref()
     }
 
     /// The mail's `X-Mailmoat-Token` header, with the [`fingerprint`] of its subject and all its decoded leaf parts.
     pub fn claimed_token(&self) -> Option<(&str, [u8; 32])> {
-        None
+        self.token.as_deref().zip(self.transcript.fingerprint).filter(|_| !self.mail_is_cut)
     }
 }
 
-/// A hash of a subject and leaf parts that survives a change of transfer encoding, folding or line ends.
-pub fn fingerprint<'a>(_subject: &str, _parts: impl IntoIterator<Item = &'a [u8]>) -> [u8; 32] {
-    [0; 32]
+/// The longest start of `text` that fits in `max_bytes`.
+fn start_of(text: &str, max_bytes: usize) -> &str {
+    text.split_at(text.floor_char_boundary(max_bytes)).0
 }
-
-/// Owns the worker process, and starts it anew when it dies. Several `read` calls may wait at once on one thread.
-#[derive(Default)]
-pub struct Reader {}
-
-/// The worker cannot start, which is no fault of the mail. The message names the next step.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct WorkerError(String);
-
-impl Reader {
-    /// A crash, a time-out or a limit gives [`Content::unreadable`].
-    pub async fn read(&self, mail: &RawMail) -> Result<Content, WorkerError> {
-        let message = mail_parser::MessageParser::new().parse(mail.bytes()).unwrap_or_default();
-        Ok(Content { heading: Heading::of(mail), text: message.body_text(0).unwrap_or_default().into() })
-    }
-}
-
-/// Never returns if this process was started as the worker. `main` calls it first.
-pub fn serve_if_worker() {}

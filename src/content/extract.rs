@@ -1,0 +1,318 @@
+//! Walks the parts of a mail as a client does, and sorts their text into shown and hidden. Runs in the worker.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::compact::{self, Thread};
+use super::file::{self, Kind};
+use super::header::Headers;
+use super::heading::{Heading, is_from_mail_system};
+use super::html::{self, HiddenKind};
+use super::mime::{Parser, Part};
+use super::transcript::{MAX_TEXT_BYTES, Transcript};
+use super::{Attachment, OverLimit, TOKEN_HEADER, decode, fingerprint, report};
+
+/// Of all the HTML parts of one mail.
+const MAX_HTML_BYTES: usize = 20 << 20;
+/// Enough of a text part to fill the transcript, in any encoding.
+const ENCODED_TEXT_BYTES: usize = 4 * MAX_TEXT_BYTES;
+/// Enough of a file to tell its kind.
+const SNIFFED_BYTES: usize = 128;
+const ENCRYPTED: &str = "encrypted message";
+
+pub(super) fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
+    let mut walk = Walk::default();
+    let root = walk.parser.mail(mail, 0)?;
+    let heading = Heading::read(root.headers, &mut String::new());
+    walk.thread = Thread::of(&heading);
+    walk.is_report = root.media_type == "multipart/report";
+    walk.part(&root)?;
+
+    let mut transcript = walk.transcript;
+    transcript.subject = compact::subject(&heading.subject, &transcript.compact);
+    transcript.compact = compact::text(&transcript.compact, &heading.subject);
+    transcript.bounced_message_id = bounced_message_id(&root);
+    if root.headers.has(TOKEN_HEADER) {
+        let leaves: Vec<_> = root.leaves().into_iter().map(Part::bytes).collect();
+        let subject = root.headers.text("Subject").unwrap_or_default();
+        transcript.fingerprint = Some(fingerprint(&subject, leaves.iter().map(AsRef::as_ref)));
+    }
+    Ok(transcript.bounded())
+}
+
+fn bounced_message_id(root: &Part) -> Option<String> {
+    let leaves = root.leaves();
+    let failed = match leaves.iter().find(|part| report::is_status(&part.media_type)) {
+        Some(status) => report::tells_of_failure(&status.bytes()),
+        None => is_from_mail_system(root.headers),
+    };
+    failed.then(|| leaves.iter().find_map(|part| report::quoted_message_id(&part.start(ENCODED_TEXT_BYTES))))?
+}
+
+#[derive(Default)]
+struct Walk {
+    parser: Parser,
+    transcript: Transcript,
+    /// Of the mail whose parts are being read, which may be one inside the mail that arrived.
+    thread: Thread,
+    is_report: bool,
+    html_bytes: usize,
+}
+
+impl Walk {
+    fn part(&mut self, part: &Part) -> Result<(), OverLimit> {
+        match part.media_type.as_str() {
+            "multipart/alternative" => self.alternatives(&part.children),
+            "multipart/related" => self.related(part),
+            "multipart/encrypted" => {
+                self.not_read(ENCRYPTED.into());
+                part.leaves().into_iter().for_each(|leaf| drop(self.classify(leaf)));
+                Ok(())
+            }
+            _ if part.children.is_empty() => self.leaf(part),
+            _ => part.children.iter().try_for_each(|child| self.part(child)),
+        }
+    }
+
+    /// A client shows the last version that it can, and prefers HTML.
+    fn alternatives(&mut self, versions: &[Part]) -> Result<(), OverLimit> {
+        let last_with = |media_type: &str| {
+            versions.iter().rposition(|version| version.leaves().iter().any(|leaf| leaf.media_type == media_type))
+        };
+        let start = self.transcript.text.len();
+        let mut shown = Vec::new();
+        for index in [last_with("text/html"), last_with("text/plain")].into_iter().flatten() {
+            if let Some(version) = versions.get(index)
+                && !shown.contains(&index)
+                && !self.has_words_since(start)
+            {
+                self.part(version)?;
+                self.transcript.plain_part_was_used |= !shown.is_empty() && self.has_words_since(start);
+                shown.push(index);
+            }
+        }
+        let mut others = versions.iter().enumerate().filter(|(index, _)| !shown.contains(index));
+        others.try_for_each(|(_, other)| if shown.is_empty() { self.part(other) } else { self.twin(other, start) })
+    }
+
+    fn has_words_since(&self, start: usize) -> bool {
+        self.transcript.text.get(start..).is_some_and(|text| text.contains(|c: char| !c.is_whitespace()))
+    }
+
+    /// One part is the document, and the others are what it may load (RFC 2387).
+    fn related(&mut self, whole: &Part) -> Result<(), OverLimit> {
+        let is_start = |part: &Part| {
+            whole.parameter("start").is_some_and(|id| part.headers.text("Content-ID").as_deref() == Some(id))
+        };
+        let root = whole.children.iter().position(is_start).unwrap_or(0);
+        let start = self.transcript.text.len();
+        whole.children.get(root).map_or(Ok(()), |document| self.part(document))?;
+        for (_, part) in whole.children.iter().enumerate().filter(|(index, _)| *index != root) {
+            if part.media_type.starts_with("image/") && self.has_words_since(start) {
+                self.classify(part);
+            } else if self.has_words_since(start) {
+                self.twin(part, start)?;
+            } else {
+                self.part(part)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A version that is not shown. Its files are attachments, and what it says beyond the shown text is hidden.
+    fn twin(&mut self, twin: &Part, shown_from: usize) -> Result<(), OverLimit> {
+        for leaf in twin.leaves() {
+            let is_text = leaf.media_type.starts_with("text/") && leaf.media_type != "text/calendar";
+            if !is_text || leaf.file_name().is_some() {
+                self.leaf(leaf)?;
+                continue;
+            }
+            let bytes = leaf.start(ENCODED_TEXT_BYTES);
+            let mut text = decode::text(&bytes, leaf.parameter("charset"));
+            if leaf.media_type.ends_with("html") {
+                text = self.lay_out(&text)?.visible.replace('\n', "\n\n").into();
+            }
+            let text = super::invisible::strip(&text, &mut self.transcript.concealed);
+            let shown = self.transcript.text.get(shown_from..).unwrap_or_default();
+            let shown = super::start_of(shown, 4 * text.len() + (64 << 10));
+            for paragraph in paragraphs_beyond(&text, shown) {
+                self.transcript.set_aside(paragraph);
+            }
+        }
+        Ok(())
+    }
+
+    /// The name and kind of a part. A program is recorded, wherever in the mail it is.
+    fn classify(&mut self, part: &Part) -> (String, Kind) {
+        let name = self.transcript.name(part.file_name().unwrap_or_default());
+        let kind = Kind::of(&name, &part.media_type, &part.start(SNIFFED_BYTES));
+        // Clients differ in which of the two names they save a file under.
+        let other_name = self.transcript.name(part.parameter("name").unwrap_or_default());
+        let name = if name.is_empty() { part.media_type.clone() } else { name };
+        if kind == Kind::Program {
+            self.transcript.programs.push(name.clone());
+        } else if Kind::of(&other_name, &part.media_type, &[]) == Kind::Program {
+            self.transcript.programs.push(other_name);
+        }
+        (name, kind)
+    }
+
+    fn leaf(&mut self, part: &Part) -> Result<(), OverLimit> {
+        let (name, kind) = self.classify(part);
+        let charset = part.parameter("charset");
+        let is_body = part.file_name().is_none() && !part.is_marked_attachment();
+        match (kind, part.media_type.as_str()) {
+            (_, status) if report::is_status(status) => {
+                self.transcript.show_and_prompt(&report::describe(&part.start(ENCODED_TEXT_BYTES)));
+            }
+            (_, heading) if report::is_returned_heading(heading) => self.mail(&part.bytes(), part.depth + 1)?,
+            (Kind::Other, "application/pkcs7-mime" | "application/x-pkcs7-mime") => {
+                let is_signed =
+                    part.parameter("smime-type").is_some_and(|kind| kind.eq_ignore_ascii_case("signed-data"));
+                self.not_read(if is_signed { name } else { ENCRYPTED.into() });
+            }
+            (Kind::Text, _) if is_body => {
+                let bytes = part.start(ENCODED_TEXT_BYTES);
+                let mut text = decode::text(&bytes, charset);
+                let is = |name, value| part.parameter(name).is_some_and(|given| given.eq_ignore_ascii_case(value));
+                if is("format", "flowed") {
+                    text = decode::unflow(&text, is("delsp", "yes")).into();
+                }
+                self.body(&text);
+            }
+            (Kind::Html, _) if is_body => {
+                let text = self.html(&part.bytes(), charset)?;
+                self.body(&text);
+            }
+            (Kind::Signature, _) => {}
+            (Kind::Other | Kind::Program, _) => self.not_read(name),
+            (Kind::Text, _) => self.file(name, kind, &part.start(ENCODED_TEXT_BYTES), charset, part.depth)?,
+            _ => self.file(name, kind, &part.bytes(), charset, part.depth)?,
+        }
+        Ok(())
+    }
+
+    fn body(&mut self, text: &str) {
+        let shown = self.transcript.show(text);
+        if shown.starts_with("-----BEGIN PGP MESSAGE-----") || shown.contains("\n-----BEGIN PGP MESSAGE-----") {
+            self.not_read(ENCRYPTED.into());
+        }
+        self.transcript.prompt(&self.thread.trim(&shown));
+    }
+
+    /// Reads an attachment. One that is broken or over a limit of its own is listed as not read.
+    fn file(
+        &mut self,
+        name: String,
+        kind: Kind,
+        bytes: &[u8],
+        charset: Option<&str>,
+        depth: usize,
+    ) -> Result<(), OverLimit> {
+        let text: Option<Cow<str>> = match kind {
+            Kind::Mail => {
+                if !self.is_report {
+                    self.transcript.attachments.push(Attachment { name, read: true });
+                }
+                return self.mail(bytes, depth + 1);
+            }
+            Kind::Text | Kind::Calendar => Some(decode::text(bytes, charset)).filter(|text| !text.contains('\0')),
+            Kind::Html => self.html(bytes, charset).ok().map(Into::into),
+            Kind::Zip => {
+                if let Some(program) = file::program_in_zip(bytes) {
+                    let program = self.transcript.name(&program);
+                    self.transcript.programs.push(format!("{program} in {name}"));
+                }
+                None
+            }
+            Kind::Pdf | Kind::Tnef | Kind::Program | Kind::Signature | Kind::Other => None,
+        };
+        let text = text.filter(|text| !text.trim().is_empty());
+        let read = text.is_some() && self.transcript.text.len() < MAX_TEXT_BYTES;
+        if let Some(text) = text {
+            self.transcript.show_and_prompt(&format!("[Attachment: {name}]\n{}", text.trim_start()));
+        }
+        self.transcript.attachments.push(Attachment { name, read });
+        Ok(())
+    }
+
+    fn not_read(&mut self, name: String) {
+        self.transcript.attachments.push(Attachment { name, read: false });
+    }
+
+    /// A mail inside the mail. Nothing about it was verified.
+    fn mail(&mut self, bytes: &[u8], depth: usize) -> Result<(), OverLimit> {
+        let root = self.parser.mail(bytes, depth)?;
+        let label = if self.is_report { "[Returned mail, unverified]" } else { compact::FORWARDED };
+        self.transcript.show_and_prompt(&format!("{label}\n{}", envelope(root.headers)));
+        let prompt_length = self.transcript.compact.len();
+        let outer = std::mem::replace(&mut self.thread, Thread::Forward);
+        self.part(&root)?;
+        self.thread = outer;
+        // The owner wrote what came back, so the heading is all that a summary needs.
+        if self.is_report {
+            self.transcript.compact.truncate(prompt_length);
+        }
+        Ok(())
+    }
+
+    /// The visible text of a document. Its hidden text and links go straight to the transcript.
+    fn html(&mut self, bytes: &[u8], charset: Option<&str>) -> Result<String, OverLimit> {
+        let page = self.lay_out(&decode::text(bytes, charset.or_else(|| meta_charset(bytes))))?;
+        for hidden in &page.hidden {
+            match hidden.kind {
+                HiddenKind::Concealed => self.transcript.conceal(&hidden.text),
+                HiddenKind::Preheader | HiddenKind::Markup | HiddenKind::OtherScreen => {
+                    self.transcript.set_aside(&hidden.text)
+                }
+            }
+        }
+        for anchor in &page.links {
+            if let Some(host) = compact::host(&anchor.href) {
+                self.transcript.link(&anchor.text, &host);
+            }
+        }
+        Ok(page.visible)
+    }
+
+    fn lay_out(&mut self, document: &str) -> Result<html::Page, OverLimit> {
+        self.html_bytes += document.len();
+        if self.html_bytes > MAX_HTML_BYTES {
+            return Err(OverLimit("more than 20 MB of HTML"));
+        }
+        html::read(document)
+    }
+}
+
+/// The lines that a client shows above an attached mail.
+fn envelope(headers: Headers) -> String {
+    let line = |name| Some(format!("{name}: {}\n", super::start_of(&headers.text(name)?, 1000).replace('\n', " ")));
+    ["From", "To", "Date", "Subject"].into_iter().filter_map(line).collect()
+}
+
+/// The charset that a document names in its first kilobyte.
+fn meta_charset(html: &[u8]) -> Option<&str> {
+    let start = html.get(..1024).unwrap_or(html);
+    let at = start.windows(8).position(|window| window.eq_ignore_ascii_case(b"charset="))?;
+    let mut words = start.get(at + 8..)?.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
+    let label = std::str::from_utf8(words.find(|word| !word.is_empty())?).ok();
+    // A label that could be read as ASCII is not written in UTF-16.
+    label.filter(|label| !label.to_ascii_lowercase().starts_with("utf-16"))
+}
+
+/// The paragraphs of `twin` that do more than repeat `shown`.
+fn paragraphs_beyond<'a>(twin: &'a str, shown: &str) -> Vec<&'a str> {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        let tokens = text.split_ascii_whitespace().filter(|token| !token.contains("://"));
+        tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
+    }
+    let shown = shown.to_lowercase();
+    let known: HashSet<_> = words(&shown).collect();
+    let says_more = |paragraph: &&str| {
+        let lower = paragraph.to_lowercase();
+        let (all, new) =
+            words(&lower).fold((0, 0), |(all, new), word| (all + 1, new + usize::from(!known.contains(word))));
+        new >= 4 || new * 5 > all
+    };
+    twin.split("\n\n").filter(says_more).collect()
+}

@@ -1,0 +1,97 @@
+//! Tells what kind of file an attachment is, from its name, its declared type and its first bytes.
+
+use memchr::memmem;
+
+/// Endings that Windows, macOS, Android or a Linux desktop runs, installs or mounts on a click.
+const PROGRAM_ENDINGS: &str = "ade adp apk app appimage application appref-ms appx appxbundle bat cab chm cmd com \
+    command cpl deb desktop diagcab dll dmg exe gadget hta img inf iqy iso jar jnlp js jse library-ms lnk msc msi msix \
+    msixbundle msp mst pif pkg ps1 psm1 reg rpm run scf scr sct settingcontent-ms sh slk vb vbe vbs vhd vhdx wsc wsf wsh xll";
+const PROGRAM_TYPES: [&str; 7] = [
+    "application/hta",
+    "application/java-archive",
+    "application/vnd.microsoft.portable-executable",
+    "application/x-dosexec",
+    "application/x-executable",
+    "application/x-msdownload",
+    "application/x-msi",
+];
+/// An archive with more files than this is a project or a web site, where scripts are ordinary.
+const SMALL_ARCHIVE: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Text,
+    Html,
+    Pdf,
+    Calendar,
+    Mail,
+    /// Outlook's winmail.dat.
+    Tnef,
+    Zip,
+    Program,
+    /// A detached signature, which clients do not list.
+    Signature,
+    Other,
+}
+
+impl Kind {
+    pub fn of(name: &str, media_type: &str, start: &[u8]) -> Self {
+        let is_windows_program = start.starts_with(b"MZ") && start.contains(&0);
+        // A mail that is attached is named after its subject, which may well end in ".com".
+        let is_mail = matches!(media_type, "message/rfc822" | "message/global");
+        let ending = ending(name);
+        if is_windows_program
+            || start.starts_with(b"\x7fELF")
+            || PROGRAM_TYPES.contains(&media_type)
+            || is_program_name(name) && !(is_mail && ending == "com")
+        {
+            return Self::Program;
+        }
+        match (media_type, ending.as_str()) {
+            _ if is_mail => Self::Mail,
+            _ if start.starts_with(b"%PDF-") => Self::Pdf,
+            _ if start.starts_with(b"\x78\x9f\x3e\x22") => Self::Tnef,
+            (_, "zip") | ("application/zip" | "application/x-zip-compressed", "") => Self::Zip,
+            ("application/pgp-signature" | "application/pkcs7-signature" | "application/x-pkcs7-signature", _) => {
+                Self::Signature
+            }
+            ("application/pdf", _) | (_, "pdf") => Self::Pdf,
+            ("text/html" | "application/xhtml+xml", _) | (_, "html" | "htm" | "xhtml" | "shtml") => Self::Html,
+            ("text/calendar" | "application/ics", _) | (_, "ics") => Self::Calendar,
+            (_, "eml") => Self::Mail,
+            // Markup that we cannot lay out may hide text.
+            ("text/rtf" | "text/x-amp-html" | "text/watch-html", _) | (_, "rtf" | "svg") => Self::Other,
+            (_, "txt" | "text" | "md" | "csv" | "log") => Self::Text,
+            _ if media_type.starts_with("text/") => Self::Text,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Windows ignores dots and blanks at the end of a name.
+fn ending(name: &str) -> String {
+    name.trim_end_matches(['.', ' '])
+        .rsplit_once('.')
+        .map(|(_, ending)| ending.to_ascii_lowercase())
+        .unwrap_or_default()
+}
+
+fn is_program_name(name: &str) -> bool {
+    let ending = ending(name);
+    !ending.is_empty() && PROGRAM_ENDINGS.split(' ').any(|known| known == ending)
+}
+
+/// The first program that a zip file lists. The list is not compressed, nor encrypted by a password.
+pub(super) fn program_in_zip(zip: &[u8]) -> Option<String> {
+    let names = || {
+        memmem::find_iter(zip, b"PK\x01\x02").filter_map(|at| {
+            let record = zip.get(at..)?;
+            let length = u16::from_le_bytes(*record.get(28..)?.first_chunk()?);
+            record.get(46..46 + usize::from(length)).filter(|name| name.len() < 1024).map(String::from_utf8_lossy)
+        })
+    };
+    let is_small = names().nth(SMALL_ARCHIVE).is_none();
+    let never_source_code =
+        |name: &str| matches!(&*ending(name), "exe" | "scr" | "pif" | "lnk" | "hta" | "vbs" | "msi");
+    names().find(|name| is_program_name(name) && (is_small || never_source_code(name))).map(Into::into)
+}

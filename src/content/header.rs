@@ -1,0 +1,118 @@
+//! Finds the fields of a header block, and decodes only those that are asked for.
+
+use mail_parser::parsers::MessageStream;
+use mail_parser::{ContentType, HeaderValue};
+
+use super::decode;
+
+/// The longest header block that is read. Mail servers refuse far shorter ones.
+pub(super) const MAX_HEADER_BYTES: usize = 1 << 20;
+
+/// The header block of a mail or of one of its parts.
+#[derive(Clone, Copy)]
+pub(crate) struct Headers<'a> {
+    block: &'a [u8],
+}
+
+/// A mailbox as a header names it.
+#[derive(Default)]
+pub(super) struct Named {
+    pub name: String,
+    pub address: String,
+}
+
+impl<'a> Headers<'a> {
+    /// The headers and the body. There is no body if the headers are over the limit.
+    pub fn split(entity: &'a [u8]) -> (Self, Option<&'a [u8]>) {
+        let start = entity.get(..MAX_HEADER_BYTES).unwrap_or(entity);
+        let mut length = 0;
+        for line in lines(start) {
+            let is_blank = matches!(line, b"\n" | b"\r\n");
+            let has_no_headers = length == 0 && field(line).is_none() && !line.starts_with(b"From ");
+            if is_blank || has_no_headers {
+                let (block, rest) = entity.split_at(length);
+                return (Self { block }, if is_blank { rest.get(line.len()..) } else { Some(rest) });
+            }
+            length += line.len();
+        }
+        (Self { block: start }, (start.len() == entity.len()).then_some(&[]))
+    }
+
+    /// The topmost field of this name, still folded and encoded.
+    pub fn raw(self, name: &str) -> Option<&'a [u8]> {
+        let mut rest = self.block;
+        while !rest.is_empty() {
+            let end = memchr::memchr_iter(b'\n', rest).find(|at| !matches!(rest.get(at + 1), Some(b' ' | b'\t')));
+            let (folded, after) = rest.split_at(end.map_or(rest.len(), |at| at + 1));
+            if folded.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name.as_bytes()))
+                && let Some((found, value)) = field(folded)
+                && found.len() == name.len()
+            {
+                return Some(value);
+            }
+            rest = after;
+        }
+        None
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        self.raw(name).is_some()
+    }
+
+    pub fn text(self, name: &str) -> Option<String> {
+        self.parse(name, |field| field.parse_unstructured())?.into_text().map(Into::into)
+    }
+
+    /// The first word of a field such as Precedence, in lower case.
+    pub(super) fn keyword(self, name: &str) -> Option<String> {
+        let text = self.text(name)?;
+        Some(text.split([' ', ';', '(', '"']).find(|word| !word.is_empty())?.to_ascii_lowercase())
+    }
+
+    pub(super) fn mailboxes(self, name: &str) -> Vec<Named> {
+        let list = self.parse(name, |field| field.parse_address()).and_then(HeaderValue::into_address);
+        let named = list.into_iter().flat_map(|list| list.into_list()).map(|mailbox| Named {
+            name: mailbox.name.unwrap_or_default().into(),
+            address: mailbox.address.unwrap_or_default().into(),
+        });
+        named.collect()
+    }
+
+    /// Message-IDs, without angle brackets.
+    pub(super) fn ids(self, name: &str) -> Vec<String> {
+        let ids = self.parse(name, |field| field.parse_id()).and_then(HeaderValue::into_text_list);
+        ids.into_iter().flatten().map(Into::into).collect()
+    }
+
+    /// Content-Type or Content-Disposition.
+    pub(super) fn with_parameters(self, name: &str) -> Option<ContentType<'static>> {
+        self.parse(name, |field| field.parse_content_type())?.into_content_type()
+    }
+
+    fn parse(
+        self,
+        name: &str,
+        grammar: impl for<'x> Fn(&mut MessageStream<'x>) -> HeaderValue<'x>,
+    ) -> Option<HeaderValue<'static>> {
+        // Old mailers put the bytes of their own charset in headers, and the parser wants a line end.
+        let line = format!("{}\n", decode::text(self.raw(name)?.trim_ascii_end(), None));
+        Some(grammar(&mut MessageStream::new(line.as_bytes())).into_owned())
+    }
+}
+
+/// Each line, with its line end.
+pub(super) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let line;
+        (line, bytes) = bytes.split_at(memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1));
+        (!line.is_empty()).then_some(line)
+    })
+}
+
+/// Name and value. RFC 5322, section 4.5, allows blanks before the colon.
+fn field(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, value) = line.split_at(memchr::memchr(b':', line)?);
+    let name = name.trim_ascii_end();
+    let is_name = !name.is_empty() && name.iter().all(|byte| byte.is_ascii_graphic() && *byte != b'<');
+    is_name.then_some((name, value.get(1..)?))
+}

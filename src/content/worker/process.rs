@@ -1,0 +1,142 @@
+//! Starts, feeds and replaces the worker, and decides when a failure is the mail's fault.
+
+use std::io::{self, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+
+use super::sandbox::{MAX_MAIL_BYTES, Sandbox};
+use super::{PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, WorkerError, read_frame, write_frame};
+use crate::content::start_of;
+use crate::content::transcript::Transcript;
+
+/// For a worker that hangs without using the processor, or has turned its own timer off.
+const DEADLINE: Duration = Duration::from_secs(45);
+const MAX_REPLY_BYTES: usize = 32 << 20;
+/// After so much work the worker is replaced, which gives its memory back.
+const BIG_MAIL_BYTES: usize = 1 << 20;
+const LONG_JOB: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub(super) struct Supervisor {
+    worker: Option<Process>,
+}
+
+impl Supervisor {
+    pub fn parse(&mut self, mail: &[u8]) -> Result<Reply, WorkerError> {
+        if mail.len() > MAX_MAIL_BYTES {
+            return Ok(Err("more than 500 MB".into()));
+        }
+        // Anyone may have killed or stopped the worker, so only a mail that also fails in a new one is to blame.
+        for _ in 0..2 {
+            let mut worker = self.worker.take().map_or_else(|| Process::start(Task::Parse), Ok)?;
+            let started = Instant::now();
+            match worker.exchange(mail) {
+                Ok(reply) => {
+                    self.worker = Some(worker).filter(|_| mail.len() < BIG_MAIL_BYTES && started.elapsed() < LONG_JOB);
+                    return Ok(reply.map(Transcript::bounded).map_err(|limit| start_of(&limit, 100).into()));
+                }
+                Err(_) if worker.end() == Some(libc::SIGPROF) => {
+                    return Ok(Err("the parser ran out of time".into()));
+                }
+                Err(error) => tracing::debug!(%error, "the worker ended"),
+            }
+        }
+        Ok(Err("the parser crashed or ran out of memory".into()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Task {
+    Parse,
+    Probe,
+}
+
+pub(super) struct Process {
+    child: Child,
+    socket: UnixStream,
+    deadline: Instant,
+    pub sandbox: Sandbox,
+}
+
+impl Process {
+    pub fn start(task: Task) -> Result<Self, WorkerError> {
+        // A signal to the whole service ends a worker that has not yet begun to ignore it.
+        let (mut worker, greeting) =
+            Self::spawn(task).or_else(|_| Self::spawn(task)).map_err(WorkerError::cannot_start)?;
+        worker.sandbox = greeting.map_err(|fault| WorkerError(start_of(&fault, 500).into()))?;
+        if !worker.sandbox.has_seccomp() {
+            static WARNED: std::sync::Once = std::sync::Once::new();
+            WARNED.call_once(|| tracing::warn!("mail is parsed under {}", worker.sandbox));
+        }
+        Ok(worker)
+    }
+
+    fn spawn(task: Task) -> io::Result<(Self, Result<Sandbox, String>)> {
+        let (socket, theirs) = UnixStream::pair()?;
+        // This path leads to the running program even after an upgrade has replaced its file.
+        let child = Command::new("/proc/self/exe")
+            .arg0("mailmoat")
+            .arg(WORKER_ARGUMENT)
+            .args((task == Task::Probe).then_some(PROBE_ARGUMENT))
+            .env_clear()
+            .current_dir("/")
+            // Out of reach of the terminal's Ctrl-C and Ctrl-Z.
+            .process_group(0)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut worker = Self { child, socket, deadline: Instant::now() + DEADLINE, sandbox: Sandbox::default() };
+        let greeting = worker.receive()?;
+        Ok((worker, greeting))
+    }
+
+    fn exchange(&mut self, mail: &[u8]) -> io::Result<Reply> {
+        self.deadline = Instant::now() + DEADLINE;
+        write_frame(self, mail)?;
+        self.receive()
+    }
+
+    fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        postcard::from_bytes(&read_frame(self, MAX_REPLY_BYTES)?).map_err(io::Error::other)
+    }
+
+    /// Returns the signal that ended the worker, which is ours if it was still running.
+    fn end(&mut self) -> Option<i32> {
+        self.child.kill().and_then(|()| self.child.wait()).ok()?.signal()
+    }
+
+    fn time_left(&self) -> io::Result<Option<Duration>> {
+        let left = self.deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
+        left.map(Some).ok_or(io::ErrorKind::TimedOut.into())
+    }
+}
+
+impl Read for Process {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.socket.set_read_timeout(self.time_left()?)?;
+        self.socket.read(buffer)
+    }
+}
+
+impl Write for Process {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.socket.set_write_timeout(self.time_left()?)?;
+        self.socket.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
