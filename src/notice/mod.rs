@@ -1,14 +1,31 @@
 //! Writes alerts and digests from `templates/`. Touches no socket or clock, and shows foreign text only as `SafeText`.
+//!
+//! Every notice is a list of blocks. `fold` and `rank` decide which mails are shown where, `card` describes one mail,
+//! `page` renders blocks as text and HTML, and `seal` makes the mail and its token.
+
+mod alert;
+mod card;
+mod digest;
+mod fold;
+mod link;
+mod page;
+mod rank;
+mod seal;
+mod terminal;
+mod words;
 
 use jiff::{Timestamp, ZonedDateTime};
-use secrecy::SecretSlice;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Address, Language};
-use crate::content::Content;
 use crate::entry::Entry;
-use crate::mailbox::RawMail;
 use crate::safe_text::SafeText;
+use page::{Block, Tone};
+use words::Words;
+
+pub use alert::alert;
+pub use seal::Key;
+pub use terminal::fit;
 
 /// Who writes a notice, and when.
 pub struct Letterhead<'a> {
@@ -17,21 +34,6 @@ pub struct Letterhead<'a> {
     pub language: Language,
     /// Its zone is the one in which times are shown.
     pub now: &'a ZonedDateTime,
-}
-
-/// This installation's secret, with which it recognises its own notices.
-pub struct Key(SecretSlice<u8>);
-
-impl Key {
-    pub fn new(secret: SecretSlice<u8>) -> Self {
-        Self(secret)
-    }
-
-    /// Whether token and content both match.
-    pub fn recognises(&self, content: &Content) -> bool {
-        let _ = (&self.0, content);
-        false
-    }
 }
 
 /// A finished mail with no recipient. The outbox puts the To header in front.
@@ -60,6 +62,12 @@ impl Notice {
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write a notice: {0}")]
 pub struct RenderError(String);
+
+impl RenderError {
+    fn because(cause: impl std::fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+}
 
 /// How much a notice says. Each step down is for a server that refused the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,35 +107,23 @@ pub struct DigestPart {
     pub members: Vec<usize>,
 }
 
-impl Digest<'_> {
-    /// One part or more, each small enough that no client clips it. Every entry is in exactly one.
-    pub fn render(&self, _letterhead: &Letterhead, _form: Form) -> Result<Vec<DigestPart>, RenderError> {
-        Ok(Vec::new())
-    }
-
-    /// The whole digest as plain text, for `scan` and `digest --preview`.
-    pub fn to_text(&self, _language: Language, _now: &ZonedDateTime) -> Result<String, RenderError> {
-        Ok(String::new())
-    }
-}
-
-/// An alert for one suspicious mail, or a roll-up of bounded size for several.
-/// `original` is attached if there is one entry, and it is whole and at most 5 MB.
-pub fn alert(
-    _entries: &[Entry],
-    _original: Option<&RawMail>,
-    _letterhead: &Letterhead,
-    _form: Form,
-) -> Result<Notice, RenderError> {
-    Ok(Notice::stored(String::new(), Vec::new()))
-}
-
 /// Tells the owner that the probe stopped all model calls.
-pub fn halted(_reason: &SafeText, _letterhead: &Letterhead) -> Result<Notice, RenderError> {
-    Ok(Notice::stored(String::new(), Vec::new()))
+pub fn halted(reason: &SafeText, letterhead: &Letterhead) -> Result<Notice, RenderError> {
+    let words = Words(letterhead.language);
+    let blocks = [
+        Block::Banner { tone: Tone::Danger, headline: words.halted_headline().into(), advice: words.halted_advice() },
+        Block::Quote { label: words.halted_reason(), text: reason.clone() },
+        Block::Remark(words.halted_meanwhile().into()),
+    ];
+    seal::seal(&format!("[mailmoat] {}", words.halted_subject()), &blocks, None, letterhead)
 }
 
 /// What `check --send` sends.
-pub fn test(_letterhead: &Letterhead) -> Result<Notice, RenderError> {
-    Ok(Notice::stored(String::new(), Vec::new()))
+pub fn test(letterhead: &Letterhead) -> Result<Notice, RenderError> {
+    let words = Words(letterhead.language);
+    let blocks = [
+        Block::Banner { tone: Tone::Plain, headline: words.test_headline().into(), advice: words.test_advice() },
+        Block::Remark(words.long_time(letterhead.now)),
+    ];
+    seal::seal("[mailmoat] Test", &blocks, None, letterhead)
 }

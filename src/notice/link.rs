@@ -1,0 +1,41 @@
+//! The only kind of link in a notice: a search for the mail's Message-ID in the owner's own webmail.
+
+use crate::config::Provider;
+use crate::entry::Entry;
+
+const MESSAGE_ID_BYTES: usize = 200;
+
+/// The host and the path are ours. The sender supplies only the search term.
+pub struct OriginalLink(String);
+
+impl OriginalLink {
+    pub fn of(entry: &Entry) -> Option<Self> {
+        let id = encode(entry.profile.heading().message_id.as_deref().filter(|id| is_plain(id))?);
+        match entry.provider? {
+            Provider::Gmail => {
+                let account = encode(&entry.source);
+                Some(Self(format!("https://mail.google.com/mail/?authuser={account}#search/rfc822msgid%3A{id}")))
+            }
+            Provider::Fastmail => Some(Self(format!("https://app.fastmail.com/mail/search:msgid%3A{id}"))),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for OriginalLink {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Encoding keeps the ID inside the URL. This keeps it one search term once the webmail has decoded it.
+fn is_plain(id: &str) -> bool {
+    let is_atom = |half: &str| {
+        !half.is_empty() && half.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_+=$/".contains(&byte))
+    };
+    id.len() <= MESSAGE_ID_BYTES && id.split_once('@').is_some_and(|(left, right)| is_atom(left) && is_atom(right))
+}
+
+fn encode(text: &str) -> String {
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}

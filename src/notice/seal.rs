@@ -1,0 +1,83 @@
+//! Makes a mail of a notice's blocks, with the keyed token by which it is recognised when it comes back.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use lettre::address::Envelope;
+use lettre::message::header::{ContentTransferEncoding, ContentType, HeaderName, HeaderValue};
+use lettre::message::{Attachment, Body, Mailbox, MaybeString, MultiPart};
+use ring::hmac;
+use secrecy::{ExposeSecret, SecretSlice};
+
+use super::page::{self, Block};
+use super::words::Words;
+use super::{Letterhead, Notice, RenderError};
+use crate::content::{self, Content};
+
+/// This installation's secret, with which it recognises its own notices.
+pub struct Key(SecretSlice<u8>);
+
+impl Key {
+    pub fn new(secret: SecretSlice<u8>) -> Self {
+        Self(secret)
+    }
+
+    /// Whether token and content both match.
+    pub fn recognises(&self, content: &Content) -> bool {
+        content.claimed_token().is_some_and(|(token, fingerprint)| {
+            hex::decode(token.trim()).is_ok_and(|tag| hmac::verify(&self.hmac(), &fingerprint, &tag).is_ok())
+        })
+    }
+
+    fn token(&self, fingerprint: &[u8; 32]) -> String {
+        hex::encode(hmac::sign(&self.hmac(), fingerprint))
+    }
+
+    fn hmac(&self) -> hmac::Key {
+        hmac::Key::new(hmac::HMAC_SHA256, self.0.expose_secret())
+    }
+}
+
+/// `subject` holds our own words only, because clients decode whatever looks like an encoded word in it.
+pub fn seal(
+    subject: &str,
+    blocks: &[Block],
+    original: Option<&[u8]>,
+    letterhead: &Letterhead,
+) -> Result<Notice, RenderError> {
+    let words = Words(letterhead.language);
+    let (text, html) = (page::text(blocks, words)?, page::html(subject, blocks, words)?);
+    let leaves = [text.as_bytes(), html.as_bytes()].into_iter().chain(original);
+    let token = letterhead.key.token(&content::fingerprint(subject, leaves));
+
+    let printable = |part: String| encode(part, ContentTransferEncoding::QuotedPrintable);
+    let mut body = MultiPart::alternative_plain_html(printable(text)?, printable(html)?);
+    if let Some(original) = original {
+        // As message/rfc822 a client would render it, and load or link what it holds.
+        let opaque = ContentType::parse("application/octet-stream").map_err(RenderError::because)?;
+        let bytes = encode(original.to_vec(), ContentTransferEncoding::Base64)?;
+        let attachment = Attachment::new("original.eml.txt".into()).body(bytes, opaque);
+        body = MultiPart::mixed().multipart(body).singlepart(attachment);
+    }
+
+    let from: lettre::Address = letterhead.from.as_str().parse().map_err(RenderError::because)?;
+    let message_id = format!("mailmoat.{}@{}", uuid::Uuid::new_v4().simple(), letterhead.from.domain());
+    let header = |name, value: &str| HeaderValue::new(HeaderName::new_from_ascii_str(name), value.into());
+    let message = lettre::Message::builder()
+        // The builder insists on an envelope. It is dropped here, and the outbox makes the real one.
+        .envelope(Envelope::new(None, vec![from.clone()]).map_err(RenderError::because)?)
+        .from(Mailbox::new(Some("mailmoat".into()), from))
+        .subject(subject)
+        .date(UNIX_EPOCH + Duration::from_secs(letterhead.now.timestamp().as_second().try_into().unwrap_or(0)))
+        .message_id(Some(format!("<{message_id}>")))
+        .raw_header(header("Auto-Submitted", "auto-generated"))
+        .raw_header(header("X-Auto-Response-Suppress", "All"))
+        .raw_header(header("Content-Language", words.code()))
+        .raw_header(header("X-Mailmoat-Token", &token))
+        .multipart(body)
+        .map_err(RenderError::because)?;
+    Ok(Notice { message_id, bytes: message.formatted() })
+}
+
+fn encode(part: impl Into<MaybeString>, encoding: ContentTransferEncoding) -> Result<Body, RenderError> {
+    Body::new_with_encoding(part, encoding).map_err(|_| RenderError::because(format_args!("{encoding} was refused")))
+}
