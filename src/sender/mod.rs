@@ -1,14 +1,42 @@
 //! Works out who sent a mail. Talks to DNS, and trusts only the hops of the account's own provider.
+//!
+//! [`evidence`] gathers, [`verdict`] decides, and the [`Sender`] keeps the facts that explain the decision.
 
+mod author;
+mod dmarc;
+mod dns;
+pub mod domain;
+mod evidence;
+mod explain;
+mod headers;
+mod presets;
+mod received;
+mod results;
+mod signatures;
+mod spf;
 pub mod test_signer;
+mod trace;
+mod verdict;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use evidence::list_name;
+pub use results::Report;
+
 use crate::config::{Account, Config, ConfigError, Owner};
 use crate::mailbox::RawMail;
 use crate::safe_text::SafeText;
+use author::{Author, Flaw};
+use dmarc::Policy;
+use dns::Source;
+use evidence::Evidence;
+use headers::Headers;
+use signatures::{Signature, Validity};
+use trace::Entry;
+
+const SENTENCE_CHARS: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,17 +62,98 @@ impl Standing {
     }
 }
 
+/// The result of one method, in the words of RFC 8601. Sorts most telling first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Check {
+    Pass,
+    TempError,
+    Neutral,
+    Fail,
+    SoftFail,
+    Policy,
+    PermError,
+    #[default]
+    None,
+}
+
+/// Who passed a mail on, and may have broken its proofs in good faith.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Relay {
+    List,
+    /// A list at one of the account's `forwarders`.
+    DeclaredList,
+    Forwarder,
+}
+
+/// Whose word a standing rests on, where our own checks cannot be repeated.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Witness {
+    Provider,
+    Forwarder(String),
+}
+
 /// Its serialised form is part of the store's format.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default = "Sender::unknown")]
 pub struct Sender {
     address: String,
     standing: Standing,
+    entry: Entry,
+    dmarc: Check,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy: Option<Policy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spf: Option<(String, Check)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    signatures: Vec<Signature>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arc: Option<Check>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witness: Option<Witness>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    signed_for_witness: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relay: Option<Relay>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    list: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flaw: Option<Flaw>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_addresses: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    foreign_login: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    awaits_dns: bool,
 }
 
 impl Sender {
+    fn unknown() -> Self {
+        Self {
+            address: String::new(),
+            standing: Standing::Unverified,
+            entry: Entry::Unknown,
+            dmarc: Check::None,
+            policy: None,
+            spf: None,
+            signatures: Vec::new(),
+            arc: None,
+            witness: None,
+            signed_for_witness: false,
+            relay: None,
+            list: None,
+            flaw: None,
+            other_addresses: Vec::new(),
+            foreign_login: false,
+            awaits_dns: false,
+        }
+    }
+
     /// For a mail that could not be assessed at all.
-    pub fn unchecked(_mail: &RawMail) -> Self {
-        Self { address: String::new(), standing: Standing::Unverified }
+    pub fn unchecked(mail: &RawMail) -> Self {
+        Self { address: Author::of(&Headers::of(mail.bytes())).address, ..Self::unknown() }
     }
 
     /// The From address that was checked, in lower case; empty if there is none.
@@ -52,8 +161,13 @@ impl Sender {
         &self.address
     }
 
+    /// That address, and any other that a mail client might show in its place.
+    pub fn claimed_addresses(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.address).chain(&self.other_addresses).map(String::as_str)
+    }
+
     pub fn domain(&self) -> &str {
-        self.address.rsplit('@').next().unwrap_or_default()
+        domain::of(&self.address)
     }
 
     pub fn standing(&self) -> Standing {
@@ -62,45 +176,111 @@ impl Sender {
 
     /// Whether the standing rests on the provider's verdict instead of our own checks.
     pub fn reported_by_provider(&self) -> bool {
-        false
+        self.witness == Some(Witness::Provider)
     }
 
     /// Whether DNS failed in a way that matters, so that a later try could change the standing.
     pub fn awaits_dns(&self) -> bool {
-        false
+        self.awaits_dns
+    }
+
+    /// Whether it comes from a program or a user of the account's own server, and not under another user's address.
+    pub fn is_from_inside(&self) -> bool {
+        matches!(self.entry, Entry::Local | Entry::Submission { .. }) && !self.foreign_login
+    }
+
+    /// The login of a user who sent it under an address that is not theirs.
+    pub fn foreign_login(&self) -> Option<&str> {
+        match &self.entry {
+            Entry::Submission { login, .. } if self.foreign_login => login.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether the author's domain signed these headers, and only the size limit kept the body from being checked.
+    pub fn is_signed_but_cut(&self) -> bool {
+        self.signatures
+            .iter()
+            .any(|one| one.validity == Validity::Cut && domain::same_organisation(&one.domain, self.domain()))
+    }
+
+    /// Whether the domain asks that mail which fails DMARC be rejected or quarantined.
+    pub fn enforces_dmarc(&self) -> bool {
+        matches!(self.policy, Some(Policy::Quarantine | Policy::Reject))
+    }
+
+    pub fn relay(&self) -> Option<Relay> {
+        self.relay
+    }
+
+    /// The List-Id, if the list's own domain is proven to have sent the mail.
+    pub fn proven_list(&self) -> Option<&str> {
+        self.list.as_deref()
+    }
+
+    /// What makes the headers readable in more than one way.
+    pub fn ambiguity(&self) -> Option<String> {
+        self.flaw.filter(|flaw| flaw.is_ambiguous()).map(explain::flaw_phrase)
     }
 
     /// Which hop, which signature and why, in plain sentences.
     pub fn explanation(&self) -> Vec<SafeText> {
-        Vec::new()
+        explain::sentences(self).iter().map(|sentence| SafeText::line(sentence, SENTENCE_CHARS)).collect()
     }
 
     /// The `sender` object of the JSON output: `standing`, `spf`, `dkim`, `dmarc` and more.
     pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({ "standing": self.standing })
+        let own_dkim = self.signatures.iter().map(|signature| signature.validity.check()).min().unwrap_or_default();
+        let edge = match &self.entry {
+            Entry::Edge { client, by } => serde_json::json!({ "client": client, "by": by }),
+            _ => serde_json::Value::Null,
+        };
+        let reported_by = self.witness.as_ref().map(|witness| match witness {
+            Witness::Provider => "provider",
+            Witness::Forwarder(name) => name,
+        });
+        serde_json::json!({
+            "standing": self.standing,
+            "spf": self.spf.as_ref().map_or(Check::None, |(_, check)| *check),
+            "dkim": if self.signed_for_witness && self.reported_by_provider() { Check::Pass } else { own_dkim },
+            "dmarc": self.dmarc,
+            "arc": self.arc.unwrap_or_default(),
+            "policy": self.policy,
+            "edge": edge,
+            "reported_by": reported_by,
+        })
     }
 }
 
 /// Several `verify` calls may run at once on one thread.
-pub struct Verifier {}
+pub struct Verifier {
+    source: Source,
+}
 
 impl Verifier {
-    /// Asks the config's DNS server, or the system's.
-    pub fn online(_config: &Config) -> Result<Self, ConfigError> {
-        Ok(Self {})
+    /// Asks the config's DNS server, or the system's. Nothing is set up before the first question.
+    pub fn online(config: &Config) -> Result<Self, ConfigError> {
+        Ok(Self { source: Source::Server(config.dns.server, Default::default()) })
     }
 
     /// Answers from a `--dns` file, and asks nothing of the network.
-    pub fn from_file(_path: &Path) -> Result<Self, ConfigError> {
-        Ok(Self {})
+    pub fn from_file(path: &Path) -> Result<Self, ConfigError> {
+        let in_file = |fault: String| ConfigError(format!("{}: {fault}", path.display()));
+        let json =
+            std::fs::read_to_string(path).map_err(|error| in_file(format!("cannot read the DNS file: {error}")))?;
+        Self::from_json(&json).map_err(|error| in_file(error.0))
     }
 
-    /// The same, from the content of such a file.
-    pub fn from_json(_json: &str) -> Result<Self, ConfigError> {
-        Ok(Self {})
+    /// The same, from the content of such a file. An empty one holds no names.
+    pub fn from_json(json: &str) -> Result<Self, ConfigError> {
+        let source = Source::from_json(if json.trim().is_empty() { "{}" } else { json }).map_err(|error| {
+            ConfigError(format!(r#"{error}. Write the DNS file like {{"shop.test": "v=spf1 ip4:192.0.2.10 -all"}}."#))
+        })?;
+        Ok(Self { source })
     }
 
-    pub async fn verify(&self, mail: &RawMail, _account: Option<&Account>, _owner: &Owner) -> Sender {
-        Sender::unchecked(mail)
+    pub async fn verify(&self, mail: &RawMail, account: Option<&Account>, owner: &Owner) -> Sender {
+        let evidence = Evidence::gather(mail, account, &self.source.for_one_mail()).await;
+        verdict::decide(evidence, account, owner)
     }
 }

@@ -1,0 +1,142 @@
+//! Gathers what DNS and the headers have to say about one mail. It decides nothing.
+
+use futures_util::future::join_all;
+
+use super::author::Author;
+use super::dmarc::{self, Record};
+use super::dns::{Dns, Unanswered};
+use super::headers::{Headers, in_angle_brackets};
+use super::signatures::{Seal, Signature, Signed};
+use super::trace::{Entry, Trace};
+use super::{Check, domain, spf};
+use crate::config::Account;
+use crate::mailbox::RawMail;
+
+pub struct Evidence {
+    pub author: Author,
+    pub trace: Trace,
+    /// The domain that SPF checked from the edge, and the result.
+    pub spf: Option<(String, Check)>,
+    /// Whether SPF may have passed for the author at the edge, where that cannot be recomputed.
+    pub spf_may_have_passed: Result<bool, Unanswered>,
+    pub signatures: Vec<Signature>,
+    pub dmarc: Result<Option<Record>, Unanswered>,
+    /// Checked only if the author's own domain has not signed.
+    pub arc: Option<(Check, Vec<Seal>)>,
+    /// The topmost Return-Path, whoever wrote it.
+    pub return_path: Option<String>,
+    pub list_id: Option<String>,
+    pub has_list_headers: bool,
+    /// The mail ends within its headers, because the rest was not fetched.
+    pub lacks_headers: bool,
+}
+
+impl Evidence {
+    pub async fn gather(mail: &RawMail, account: Option<&Account>, dns: &Dns<'_>) -> Self {
+        let headers = Headers::of(mail.bytes());
+        let author = Author::of(&headers);
+        let author_domain = domain::of(&author.address);
+        let trace = Trace::of(&headers, account);
+        let return_path = headers.all("return-path").next().map(|field| in_angle_brackets(&field.text()).to_owned());
+        let signed = async {
+            let Some(mut signed) = Signed::of(mail, &headers) else { return (Vec::new(), None) };
+            let signatures = signed.dkim(dns, author_domain).await;
+            let is_proven =
+                signatures.iter().any(|one| one.validity.check() == Check::Pass && one.domain == author_domain);
+            let arc = if is_proven { None } else { Some(signed.arc(dns).await) };
+            (signatures, arc)
+        };
+        let (spf, (signatures, arc), dmarc) =
+            tokio::join!(edge_spf(&trace, dns), signed, dmarc::record(dns, author_domain));
+        let list_id = headers.only("list-id").and_then(|field| list_name(&field.text()));
+        let mut evidence = Self {
+            author,
+            trace,
+            spf,
+            spf_may_have_passed: Ok(false),
+            signatures,
+            dmarc,
+            arc,
+            return_path,
+            list_id,
+            has_list_headers: ["list-id", "list-post", "mailing-list"].iter().any(|name| headers.has(name)),
+            lacks_headers: mail.is_cut() && !headers.complete,
+        };
+        if matches!(dmarc, Ok(Some(_))) && !evidence.dkim_is(Check::Pass) && !evidence.spf_is(Check::Pass) {
+            evidence.spf_may_have_passed = evidence.try_candidates(dns).await;
+        }
+        evidence
+    }
+
+    pub fn author_domain(&self) -> &str {
+        domain::of(&self.author.address)
+    }
+
+    /// While the DMARC record is unanswered, only the very same domain is sure to be aligned.
+    fn is_aligned(&self, domain: &str, is_strict: fn(&Record) -> bool) -> bool {
+        match &self.dmarc {
+            Ok(record) if !record.as_ref().is_some_and(is_strict) => {
+                domain::same_organisation(domain, self.author_domain())
+            }
+            _ => !domain.is_empty() && domain == self.author_domain(),
+        }
+    }
+
+    pub fn aligned_signatures(&self) -> impl Iterator<Item = &Signature> {
+        self.signatures.iter().filter(|signature| self.is_aligned(&signature.domain, |record| record.strict_dkim))
+    }
+
+    /// Whether an aligned signature has this result.
+    pub fn dkim_is(&self, check: Check) -> bool {
+        self.aligned_signatures().any(|signature| signature.validity.check() == check)
+    }
+
+    /// Whether SPF has this result for an aligned domain.
+    pub fn spf_is(&self, check: Check) -> bool {
+        self.spf
+            .as_ref()
+            .is_some_and(|(domain, result)| *result == check && self.is_aligned(domain, |record| record.strict_spf))
+    }
+
+    /// The domains, aligned or not, for which SPF or a signature has this result.
+    pub fn domains_with(&self, check: Check) -> impl Iterator<Item = &str> {
+        let signers = self.signatures.iter().map(|signature| (&signature.domain, signature.validity.check()));
+        let all = signers.chain(self.spf.iter().map(|(domain, result)| (domain, *result)));
+        all.filter(move |(_, result)| *result == check).map(|(domain, _)| domain.as_str())
+    }
+
+    /// A mail has failed only if no hop that could be its edge passes.
+    async fn try_candidates(&self, dns: &Dns<'_>) -> Result<bool, Unanswered> {
+        let envelope = self.trace.envelope.as_deref().or(self.return_path.as_deref());
+        // A bounce has no envelope, and its HELO name is often in another of the author's domains.
+        let claimed = envelope.filter(|envelope| !envelope.is_empty());
+        let Some(identity) = spf::identity(claimed.unwrap_or(&self.author.address), "") else { return Ok(false) };
+        let is_settled = self.spf.is_some() && claimed.is_some();
+        if is_settled || !self.is_aligned(domain::of(&identity), |record| record.strict_spf) {
+            return Ok(false);
+        }
+        let candidates = self.trace.candidates();
+        if candidates.is_empty() {
+            let is_tampered = self.trace.entry == Entry::Untraced && self.dkim_is(Check::Fail);
+            return Ok(!is_tampered && spf::permits_anyone(dns, domain::of(&identity)).await?);
+        }
+        let checks = candidates.iter().filter_map(|hop| Some(spf::check(dns, hop.client?, &identity, &hop.helo)));
+        match join_all(checks).await {
+            results if results.contains(&Check::Pass) => Ok(true),
+            results if results.contains(&Check::TempError) => Err(Unanswered),
+            _ => Ok(false),
+        }
+    }
+}
+
+async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, Check)> {
+    let edge = trace.edge()?;
+    let identity = spf::identity(trace.envelope.as_deref()?, &edge.helo)?;
+    Some((domain::of(&identity).into(), spf::check(dns, edge.client?, &identity, &edge.helo).await))
+}
+
+/// The name of a list, from its List-Id header or the owner's rule.
+pub fn list_name(text: &str) -> Option<String> {
+    let name = in_angle_brackets(text).replace('@', ".").to_lowercase();
+    (name.len() <= 255 && name.contains('.') && !name.contains(char::is_whitespace)).then_some(name)
+}

@@ -1,0 +1,178 @@
+//! Finds where a mail entered, by walking down from the top for as long as each line vouches for the next.
+
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+
+use super::domain;
+use super::headers::{Headers, in_angle_brackets, only};
+use super::presets::{PRESETS, Preset, any_matches};
+use super::received::Hop;
+use super::results::Report;
+use crate::config::{Account, Provider};
+
+const MAX_HOPS: usize = 100;
+const MAX_CANDIDATES: usize = 4;
+const MAX_NAME_CHARS: usize = 100;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Entry {
+    /// An outside client handed it to the account's server.
+    Edge { client: IpAddr, by: String },
+    /// Somebody logged in at the owner's own server.
+    Submission { by: String, login: Option<String> },
+    /// No hop is from outside.
+    Local,
+    /// It has no Received line at all.
+    Untraced,
+    /// No line can be believed.
+    #[default]
+    Unknown,
+}
+
+pub struct Trace {
+    pub entry: Entry,
+    pub preset: Option<&'static Preset>,
+    hops: Vec<Hop>,
+    edge: Option<usize>,
+    /// The MAIL FROM address as the account's server recorded it. Empty for a bounce.
+    pub envelope: Option<String>,
+    /// The verdict of a provider that rewrites mail.
+    pub report: Option<Report>,
+}
+
+/// Where a walk ended, with the index of the hop.
+#[derive(Clone, Copy)]
+enum End {
+    Edge(usize),
+    Submission(usize),
+    Inside,
+}
+
+impl Trace {
+    pub fn of(headers: &Headers, account: Option<&Account>) -> Self {
+        let hops: Vec<_> = headers.all("received").take(MAX_HOPS).map(Hop::parse).collect();
+        let provider = account.and_then(|account| account.provider);
+        let is_undeclared = provider.is_none() && account.is_none_or(|account| account.mx.is_empty());
+        let hosted = PRESETS
+            .iter()
+            .filter(|preset| provider == Some(preset.provider) || is_undeclared && is_on_top(&hops, preset))
+            .find_map(|preset| Some((preset, walk_hosted(&hops, preset)?)));
+        let is_own_server = matches!(provider, None | Some(Provider::Postfix | Provider::Stalwart));
+        let own = || walk_own(&hops, account.filter(|account| is_own_server || !account.mx.is_empty())?);
+        let end = hosted.map(|(_, end)| end).or_else(own);
+        let entry = entry(&hops, end).unwrap_or_else(|| match hops.as_slice() {
+            [] => Entry::Untraced,
+            // A sender can add lines, but cannot remove the one that names him.
+            hops if hops.len() < MAX_HOPS && hops.iter().all(Hop::is_local) => Entry::Local,
+            _ => Entry::Unknown,
+        });
+        let edge = if let Some(End::Edge(index)) = end { Some(index) } else { None };
+        let mut trace =
+            Self { entry, preset: hosted.map(|(preset, _)| preset), hops, edge, envelope: None, report: None };
+        trace.report = trace.provider_report(headers);
+        trace.envelope = trace.recorded_envelope(headers, provider);
+        trace
+    }
+
+    pub fn edge(&self) -> Option<&Hop> {
+        self.hops.get(self.edge?)
+    }
+
+    /// The hops of which one must be the edge. They may be forged, so they can excuse a mail and never prove it.
+    pub fn candidates(&self) -> Vec<&Hop> {
+        let public = self.hops.iter().filter(|hop| hop.public_client().is_some()).take(MAX_CANDIDATES);
+        self.edge().map_or_else(|| public.collect(), |edge| vec![edge])
+    }
+
+    fn provider_report(&self, headers: &Headers) -> Option<Report> {
+        let (rewriting, edge) = (self.preset?.rewriting.as_ref()?, self.edge()?);
+        let fields = headers.all("authentication-results");
+        let placed = fields.filter(|field| !rewriting.keeps_order || field.position < edge.position);
+        let reports = placed.filter_map(|field| Report::parse(&field.text()));
+        reports.filter(|report| any_matches(rewriting.reporters, &report.reporter)).reduce(Report::merge)
+    }
+
+    fn recorded_envelope(&self, headers: &Headers, provider: Option<Provider>) -> Option<String> {
+        let edge = self.edge()?;
+        if let Some(report) = &self.report {
+            return report.envelope().map(Into::into);
+        }
+        // Stalwart writes Return-Path into a fixed block below its Received line; everyone else, above.
+        let limit = match provider {
+            Some(Provider::Stalwart) => edge.position + 3,
+            _ => edge.position,
+        };
+        let recorded = headers.all("return-path").next().filter(|field| field.position <= limit);
+        recorded.map(|field| in_angle_brackets(&field.text()).into()).or_else(|| edge.envelope.clone())
+    }
+}
+
+fn entry(hops: &[Hop], end: Option<End>) -> Option<Entry> {
+    let short = |name: &String| name.chars().take(MAX_NAME_CHARS).collect();
+    Some(match end? {
+        End::Edge(index) => {
+            hops.get(index).and_then(|hop| Some(Entry::Edge { client: hop.client?, by: short(&hop.by) }))?
+        }
+        End::Submission(index) => {
+            hops.get(index).map(|hop| Entry::Submission { by: short(&hop.by), login: hop.login.as_ref().map(short) })?
+        }
+        End::Inside => Entry::Local,
+    })
+}
+
+/// Whoever delivered a mail wrote its topmost line, so that line alone can tell the provider.
+fn is_on_top(hops: &[Hop], preset: &Preset) -> bool {
+    hops.first().is_some_and(|hop| any_matches(preset.edge, &hop.by) || any_matches(preset.inside, &hop.by))
+}
+
+fn walk_hosted(hops: &[Hop], preset: &Preset) -> Option<End> {
+    let is_edge = |hop: &Hop| any_matches(preset.edge, &hop.by);
+    if preset.rewriting.as_ref().is_some_and(|rewriting| !rewriting.keeps_order) {
+        let edges = hops.iter().enumerate().filter(|(_, hop)| is_edge(hop) && hop.public_client().is_some());
+        return only(edges).map(|(index, _)| End::Edge(index));
+    }
+    for (index, hop) in hops.iter().enumerate() {
+        if hop.is_fetch() || !(is_edge(hop) || any_matches(preset.inside, &hop.by)) {
+            return None;
+        }
+        match (is_edge(hop), hop.public_client()) {
+            // A host that is known by its private address alone could be anybody's.
+            (true, Some(_)) if index == 0 && hop.by.parse::<IpAddr>().is_ok() => return None,
+            (true, Some(_)) => return Some(End::Edge(index)),
+            _ if hop.is_submission() => return Some(End::Inside),
+            (true, None) if !hop.is_internal() => return None,
+            (false, Some(_)) if !preset.public_inside => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// With no `mx`, position alone decides: the topmost line that names another machine is the server's own.
+fn walk_own(hops: &[Hop], account: &Account) -> Option<End> {
+    let mx: Vec<_> = account.mx.iter().map(|name| domain::canonical(name).unwrap_or_else(|| name.clone())).collect();
+    let is_listed = |name: &str| mx.iter().any(|server| domain::is_within(name, server));
+    let is_own_client = |hop: &Hop| {
+        hop.client_name.as_deref().is_some_and(is_listed)
+            || hop.client.is_some_and(|client| mx.iter().any(|server| server.parse() == Ok(client)))
+    };
+    let (index, hop) = hops
+        .iter()
+        .enumerate()
+        .find(|(_, hop)| hop.is_submission() || hop.is_fetch() || !(hop.is_internal() || is_own_client(hop)))?;
+    if hop.is_fetch() || !(mx.is_empty() || is_listed(&hop.by)) {
+        return None;
+    }
+    let is_declared = !mx.is_empty() || account.provider.is_some();
+    if hop.is_submission() {
+        let is_own = is_declared || hop.login.is_some() || domain::same_organisation(&hop.by, account.address.domain());
+        return Some(if is_own { End::Submission(index) } else { End::Inside });
+    }
+    // A hoster's servers may pass mail to each other from public addresses.
+    let may_be_inside = mx.is_empty()
+        && index + 1 < hops.len()
+        && hop.client_name.as_deref().is_some_and(|name| domain::same_organisation(name, &hop.by));
+    hop.public_client().filter(|_| !may_be_inside).map(|_| End::Edge(index))
+}

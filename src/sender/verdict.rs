@@ -1,0 +1,202 @@
+//! From evidence to a standing. Pure.
+
+use super::evidence::Evidence;
+use super::results::Testimony;
+use super::trace::Entry;
+use super::{Check, Relay, Sender, Standing, Witness, domain};
+use crate::config::{Account, Owner};
+
+pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> Sender {
+    let forwarders = account.iter().flat_map(|account| &account.forwarders);
+    let forwarders: Vec<_> = forwarders.filter_map(|name| domain::canonical(domain::of(name.trim()))).collect();
+    let case = Case { evidence: &evidence, forwarders, account, owner };
+    let (witness, testimony) = case.testimony().unzip();
+    let entry = case.entry();
+    let is_signed = evidence.dkim_is(Check::Pass) || testimony == Some(Testimony::Signed);
+    let passes = is_signed || evidence.spf_is(Check::Pass) || testimony == Some(Testimony::Passed);
+    let is_sound = evidence.author.flaw.is_none();
+    let is_owner = is_sound && case.is_owner(is_signed);
+    let is_inside = matches!(entry, Entry::Local | Entry::Submission { .. });
+    let is_unanswered = case.is_unanswered();
+    let record = evidence.dmarc.ok().flatten();
+    let is_excused = is_inside
+        || evidence.lacks_headers
+        || evidence.dkim_is(Check::Neutral)
+        || evidence.spf_may_have_passed == Ok(true) && testimony != Some(Testimony::Failed);
+    let (standing, dmarc) = match (passes, record) {
+        (true, Some(_)) if is_sound => (Standing::Verified, Check::Pass),
+        (true, None) if is_sound && evidence.dmarc.is_ok() => (Standing::Verified, Check::None),
+        (true, None) if is_sound => (Standing::Verified, Check::TempError),
+        (true, _) => (Standing::Unverified, Check::PermError),
+        (false, _) if is_unanswered => (Standing::Unverified, Check::TempError),
+        (false, Some(_)) if !is_excused => (Standing::Failed, Check::Fail),
+        (false, _) => (Standing::Unverified, Check::None),
+    };
+    let list = case.list(Check::Pass);
+    let could_rise =
+        !passes && !is_inside || case.claims_owner() || list.is_none() && case.list(Check::TempError).is_some();
+    let awaits_dns = !is_owner && is_sound && could_rise && (is_unanswered || case.list(Check::TempError).is_some());
+    let needs_witness = match testimony {
+        Some(Testimony::Signed) => !evidence.dkim_is(Check::Pass),
+        Some(Testimony::Passed) => !evidence.dkim_is(Check::Pass) && !evidence.spf_is(Check::Pass),
+        _ => false,
+    };
+    let was_refuted = testimony == Some(Testimony::Failed) && matches!(witness, Some(Witness::Forwarder(_)));
+    let relay = case.relay().filter(|_| !was_refuted);
+    let foreign_login = case.has_foreign_login();
+    Sender {
+        standing: if is_owner { Standing::Owner } else { standing },
+        entry,
+        dmarc,
+        policy: record.map(|record| record.policy),
+        witness: witness.filter(|_| needs_witness),
+        signed_for_witness: needs_witness && is_signed,
+        relay,
+        list,
+        awaits_dns,
+        foreign_login,
+        arc: evidence.arc.as_ref().map(|(check, _)| *check).filter(|check| *check != Check::None),
+        address: evidence.author.address,
+        other_addresses: evidence.author.others,
+        flaw: evidence.author.flaw,
+        spf: evidence.spf,
+        signatures: evidence.signatures,
+    }
+}
+
+struct Case<'a> {
+    evidence: &'a Evidence,
+    forwarders: Vec<String>,
+    account: Option<&'a Account>,
+    owner: &'a Owner,
+}
+
+impl Case<'_> {
+    fn claims_owner(&self) -> bool {
+        self.owner.addresses().any(|address| address.eq_ignore_ascii_case(&self.evidence.author.address))
+    }
+
+    /// A server signs for all its users alike, so a login that is not the owner's outweighs a signature.
+    fn is_owner(&self, is_signed: bool) -> bool {
+        let is_submitted = matches!(self.evidence.trace.entry, Entry::Submission { .. });
+        self.claims_owner() && (is_signed || is_submitted) && !self.has_foreign_login()
+    }
+
+    fn has_foreign_login(&self) -> bool {
+        let Entry::Submission { login: Some(login), .. } = &self.evidence.trace.entry else { return false };
+        let author = self.evidence.author.address.as_str();
+        let is_author = |address: &str| {
+            address == author || self.claims_owner() && self.owner.addresses().any(|own| own == address)
+        };
+        let logs_in =
+            |address: &str| address == login || address.rsplit_once('@').is_some_and(|(user, _)| user == login);
+        let is_account_login = self.account.is_some_and(|account| {
+            is_author(account.address.as_str())
+                && account.user.as_ref().is_some_and(|user| user.eq_ignore_ascii_case(login))
+        });
+        !is_account_login
+            && !self.owner.addresses().chain([author]).any(|address| is_author(address) && logs_in(address))
+    }
+
+    /// A mail without Received lines was put into the mailbox by its user, unless it bears marks of a journey.
+    fn entry(&self) -> Entry {
+        let evidence = self.evidence;
+        let is_foreign =
+            |path: &String| !domain::same_organisation(&domain::of(path).to_lowercase(), evidence.author_domain());
+        let has_travelled = evidence.dkim_is(Check::Fail) || evidence.return_path.as_ref().is_some_and(is_foreign);
+        let is_own = self.claims_owner()
+            || self.account.is_some_and(|account| account.address.as_str() == evidence.author.address);
+        match &evidence.trace.entry {
+            Entry::Untraced if is_own && !has_travelled => Entry::Local,
+            entry => entry.clone(),
+        }
+    }
+
+    fn is_forwarder(&self, name: &str) -> bool {
+        self.forwarders.iter().any(|forwarder| domain::is_within(name, forwarder))
+    }
+
+    fn is_believed_sealer(&self, name: &str) -> bool {
+        self.is_forwarder(name) || self.evidence.trace.preset.is_some_and(|preset| preset.sealer == Some(name))
+    }
+
+    /// Whether a lookup failed that could have spoken for the author. Those of other domains cannot stall a mail.
+    fn is_unanswered(&self) -> bool {
+        let evidence = self.evidence;
+        let awaits_seal = matches!(&evidence.arc, Some((Check::TempError, seals))
+            if seals.iter().all(|seal| self.is_believed_sealer(&seal.domain)));
+        evidence.dmarc.is_err()
+            || evidence.dkim_is(Check::TempError)
+            || evidence.spf_is(Check::TempError)
+            || evidence.spf_may_have_passed.is_err()
+            || awaits_seal
+    }
+
+    /// What somebody who is believed saw before the mail was changed.
+    fn testimony(&self) -> Option<(Witness, Testimony)> {
+        let author_domain = self.evidence.author_domain();
+        let of_provider =
+            self.evidence.trace.report.iter().map(|report| (Witness::Provider, report.testimony(author_domain)));
+        let seals = match &self.evidence.arc {
+            Some((Check::Pass, seals)) => seals.as_slice(),
+            _ => &[],
+        };
+        // A stranger's seal ends the run, as he could have changed the mail. The provider's seals above the edge
+        // describe the hop that our own, stricter checks have judged.
+        let edge = self.evidence.trace.edge().map(|edge| edge.position);
+        let of_forwarders = seals
+            .iter()
+            .take_while(|seal| self.is_believed_sealer(&seal.domain))
+            .filter(|seal| edge.is_none_or(|edge| seal.position > edge))
+            .filter_map(|seal| {
+                Some((Witness::Forwarder(seal.domain.clone()), seal.report.as_ref()?.testimony(author_domain)))
+            });
+        // Of equals the last is taken, which is the one who stood nearest to the author.
+        of_provider.chain(of_forwarders).max_by_key(|(_, testimony)| match testimony {
+            Testimony::Silent => 0,
+            Testimony::Failed => 1,
+            Testimony::Passed => 2,
+            Testimony::Signed => 3,
+        })
+    }
+
+    /// The List-Id, if SPF or a signature over it has this result for the list's own domain.
+    fn list(&self, check: Check) -> Option<String> {
+        let evidence = self.evidence;
+        let list =
+            evidence.list_id.as_ref().filter(|_| !evidence.author.flaw.is_some_and(|flaw| flaw.is_ambiguous()))?;
+        let signers = evidence.signatures.iter().filter(|one| one.covers_list_id && one.validity.check() == check);
+        let servers = evidence.spf.iter().filter(|(_, result)| *result == check).map(|(domain, _)| domain);
+        let mut domains = signers.map(|signature| &signature.domain).chain(servers);
+        domains.any(|domain| domain::same_organisation(domain, list)).then(|| list.clone())
+    }
+
+    /// Who passed the mail on. Headers alone do not show that: some domain has to answer for it.
+    fn relay(&self) -> Option<Relay> {
+        let evidence = self.evidence;
+        let edge = evidence.trace.edge();
+        let sealer = match &evidence.arc {
+            Some((Check::Pass, seals)) => {
+                seals.iter().find(|seal| edge.is_none_or(|edge| seal.position > edge.position))
+            }
+            _ => None,
+        };
+        let names = edge
+            .and_then(|edge| edge.client_name.as_deref())
+            .into_iter()
+            .chain(sealer.map(|seal| seal.domain.as_str()));
+        let is_declared = names.chain(evidence.domains_with(Check::Pass)).any(|name| self.is_forwarder(name));
+        let has_sponsor = edge.is_none()
+            || evidence.domains_with(Check::Pass).chain(evidence.domains_with(Check::TempError)).next().is_some();
+        // The Sender Rewriting Scheme, and Gmail's form of it.
+        let envelope = evidence.trace.envelope.as_ref().or(evidence.return_path.as_ref());
+        let is_rewritten = envelope.map(|path| path.to_ascii_lowercase()).is_some_and(|path| {
+            path.starts_with("srs0") || path.starts_with("srs1") || path.contains("+srs=") || path.contains("+caf_=")
+        });
+        match (evidence.has_list_headers, is_declared) {
+            (true, true) => Some(Relay::DeclaredList),
+            (true, false) if has_sponsor => Some(Relay::List),
+            _ => (is_declared || is_rewritten && has_sponsor).then_some(Relay::Forwarder),
+        }
+    }
+}
