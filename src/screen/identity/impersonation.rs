@@ -1,0 +1,145 @@
+//! A sender who poses as the owner or a contact: by name, by address in the name, or by a look-alike domain.
+
+use super::fold::{Likeness, readable, shape, words};
+use super::known::{Known, Party, local_part};
+use super::services::{has, is_freemail, is_relay};
+use crate::content::Content;
+use crate::screen::{Finding, FindingKind};
+use crate::sender::{Sender, Standing, domain};
+
+/// Local parts that stand for a job or a program, and not for a person.
+const ROLES: &str = "admin billing calendar confluence contact donotreply git gitlab hello info jira kontakt mail \
+    news newsletter noreply notification notifications office post service support team";
+/// How a relay joins its user's name to its own.
+const RELAY_WORDS: &str = "via über ueber through par por";
+const SIGNATURE_LINES: usize = 3;
+
+pub struct Pose<'a> {
+    sender: &'a Sender,
+    content: &'a Content,
+    known: &'a Known,
+    name: &'a str,
+    words: Vec<String>,
+    /// Whether a list that the owner has named is proven to have sent it.
+    is_on_known_list: bool,
+}
+
+impl<'a> Pose<'a> {
+    pub fn new(sender: &'a Sender, content: &'a Content, known: &'a Known, is_on_known_list: bool) -> Self {
+        let name = content.heading().name.as_str();
+        Self { sender, content, known, name, words: words(name), is_on_known_list }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = Finding> {
+        let is_exempt = self.sender.standing() == Standing::Owner || self.sender.is_from_inside();
+        let lookalike = self.lookalike();
+        let is_relayed = lookalike.is_none() && self.is_relayed();
+        let all = [self.owner_name(is_relayed), lookalike, self.contact_name().filter(|_| !is_relayed)];
+        all.into_iter().flatten().filter(move |_| !is_exempt)
+    }
+
+    fn lookalike(&self) -> Option<Finding> {
+        let candidate = self.sender.domain();
+        let with_second_sign = || {
+            let mut parties = self.known.parties().filter(|party| self.hints_at(party));
+            let found = parties
+                .find_map(|party| party.imitated_by(candidate).filter(|(likeness, _)| *likeness > Likeness::None));
+            found.map(|(_, real)| real).filter(|_| !self.known.has_domain(candidate))
+        };
+        let of_sender = self.known.imitated_by(candidate, Likeness::Close).or_else(with_second_sign);
+        let mut reply_domains =
+            self.content.heading().reply_to.iter().filter_map(|to| domain::canonical(domain::of(to)));
+        let of_replies =
+            || reply_domains.find_map(|to| self.known.imitated_by(&to, Likeness::Close).map(|real| (to, real)));
+        let (fake, real) = of_sender.map(|real| (candidate.to_owned(), real)).or_else(of_replies)?;
+        Some(Finding::with_detail(FindingKind::LookalikeDomain, &format!("{fake} ≠ {}", readable(real))))
+    }
+
+    fn hints_at(&self, party: &Party) -> bool {
+        self.has_local_part_of(party) || self.name_likeness(party) > Likeness::None || self.shows_address_of(party)
+    }
+
+    fn has_local_part_of(&self, party: &Party) -> bool {
+        party.shares_local_part(self.sender.address()) && !self.is_role()
+    }
+
+    fn is_role(&self) -> bool {
+        let local = local_part(self.sender.address()).replace("no-reply", "noreply").replace("do-not-reply", "noreply");
+        local.split(['-', '+', '.', '_']).any(|piece| has(ROLES, piece))
+    }
+
+    fn name_likeness(&self, party: &Party) -> Likeness {
+        party.names.iter().map(|name| name.likeness(&self.words)).max().unwrap_or(Likeness::None)
+    }
+
+    /// Whether the display name holds one of the party's addresses, or its domain.
+    fn shows_address_of(&self, party: &Party) -> bool {
+        let shown = shape(&self.name.replace(" @ ", "@").replace("(at)", "@").replace("[at]", "@"));
+        let pieces =
+            shown.split(|c: char| !c.is_alphanumeric() && !"@.-_+".contains(c)).map(|piece| piece.trim_matches('.'));
+        pieces.filter(|piece| piece.contains('.')).any(|piece| {
+            let is_address = |own: &String| *piece == shape(own) || party.has_address(piece);
+            party.addresses.iter().any(is_address)
+                || party.own_domains().any(|own| domain::is_within(domain::of(piece), &shape(&readable(own))))
+        })
+    }
+
+    fn uses_name_of(&self, party: &Party) -> bool {
+        let is_signed_as_party = || {
+            let is_modest = self.words.iter().all(|word| party.names.iter().any(|name| name.has_word(word)));
+            let lines = self.content.text().lines().rev().filter(|line| !line.trim().is_empty()).take(SIGNATURE_LINES);
+            let mut signatures = lines.filter(|line| line.len() < 100).map(words);
+            is_modest && signatures.any(|line| party.names.iter().any(|name| name.is_full() && name.is_exactly(&line)))
+        };
+        let has_full_name =
+            party.names.iter().any(|name| name.is_full() && name.likeness(&self.words) == Likeness::Faint);
+        self.name_likeness(party) == Likeness::Close
+            || self.shows_address_of(party) && !party.has_domain(self.sender.domain())
+            || self.has_local_part_of(party) && (has_full_name || is_signed_as_party())
+    }
+
+    fn owner_name(&self, is_relayed: bool) -> Option<Finding> {
+        let (owner, address) = (&self.known.owner, self.sender.address());
+        let shows_own_address = || owner.addresses.iter().any(|own| self.name.to_lowercase().contains(own.as_str()));
+        if owner.has_address(address) || !(self.uses_name_of(owner) || shows_own_address()) {
+            return None;
+        }
+        // The wiki or the tracker at work, telling the owner of their own doings.
+        let is_own_service =
+            owner.has_domain(self.sender.domain()) && self.is_role() && self.sender.standing().is_authenticated();
+        let kind = if is_relayed || is_own_service { FindingKind::OwnerNameViaRelay } else { FindingKind::OwnerName };
+        Some(Finding::with_detail(kind, if address.is_empty() { self.name } else { address }))
+    }
+
+    fn contact_name(&self) -> Option<Finding> {
+        // A contact's single name was written down on purpose, so it counts where it stands alone.
+        let is_named =
+            |party: &&Party| self.uses_name_of(party) || party.names.iter().any(|name| name.is_exactly(&self.words));
+        let is_sender =
+            |party: &Party| party.has_address(self.sender.address()) || party.has_domain(self.sender.domain());
+        // One person may have a rule for each address.
+        let named: Vec<_> = self.known.contacts.iter().filter(is_named).collect();
+        let is_posing = !named.is_empty()
+            && !named.into_iter().any(is_sender)
+            && !self.known.owner.has_address(self.sender.address());
+        is_posing.then(|| Finding::with_detail(FindingKind::ContactName, self.name))
+    }
+
+    /// Whether a service is openly writing on somebody's behalf. Anyone can add "via" to a name, so an unknown
+    /// service must prove its domain, and must not steer replies to a third one.
+    fn is_relayed(&self) -> bool {
+        let host = self.sender.domain();
+        if self.is_on_known_list || !self.sender.standing().is_authenticated() || is_relay(host) {
+            return self.is_on_known_list || self.sender.standing().is_authenticated();
+        }
+        let name = self.name.to_lowercase();
+        let says_via = name.split([' ', '(', '[']).skip(1).any(|word| has(RELAY_WORDS, word));
+        let stays = |to: &String| {
+            domain::same_organisation(domain::of(to), host) || self.known.parties().any(|party| party.has_address(to))
+        };
+        (says_via || self.sender.proven_list().is_some())
+            && !is_freemail(host)
+            && !self.known.parties().any(|party| self.has_local_part_of(party))
+            && self.content.heading().reply_to.iter().all(stays)
+    }
+}

@@ -1,0 +1,64 @@
+//! Links whose text names one site while they lead to another.
+
+use std::collections::HashSet;
+
+use super::fold::{Likeness, readable};
+use super::known::Known;
+use super::services::{has, is_freemail, is_link_filter};
+use crate::content::Link;
+use crate::screen::{Finding, FindingKind};
+use crate::sender::{Sender, Standing, domain};
+
+const MAX_WORDS: usize = 30;
+/// Bounds the search for disguised domains, which costs far more than a comparison.
+const MAX_DOMAINS_EXAMINED: usize = 100;
+/// With no scheme and no `www`, other endings are more often those of a file or a sentence.
+const PLAIN_SUFFIXES: &str = "com org net edu gov io de at ch uk fr nl eu test example";
+
+/// The worst link, so that a newsletter full of tracked links has one note.
+pub fn check(links: &[Link], sender: &Sender, known: &Known) -> Option<Finding> {
+    let is_authenticated = sender.standing().is_authenticated() || sender.is_from_inside();
+    let mut examined = HashSet::new();
+    let mut disguised = |name: &str| {
+        let is_new = examined.len() < MAX_DOMAINS_EXAMINED && examined.insert(domain::organisation(name).to_owned());
+        is_new.then(|| known.imitated_by(name, Likeness::Disguised)).flatten()
+    };
+    let describe = |kind, shown: &str, host: &str| Finding::with_detail(kind, &format!("{} → {host}", readable(shown)));
+    let mut note = None;
+    for Link { text, host } in links.iter().filter(|link| !link.host.is_empty() && !known.owner.has_domain(&link.host))
+    {
+        if let Some(real) = disguised(host) {
+            return Some(describe(FindingKind::DeceptiveLink, real, host));
+        }
+        for (shown, is_plainly_a_site) in shown_sites(text).filter(|(shown, _)| !domain::same_organisation(shown, host))
+        {
+            // A domain may track clicks on links to itself, and a filter rewrites every link.
+            let is_own_tracking = domain::same_organisation(&shown, sender.domain()) && !is_freemail(&shown);
+            let is_excused = is_authenticated && (is_own_tracking || is_link_filter(host))
+                || sender.standing() == Standing::Owner
+                || known.parties().any(|party| party.has_domain(host));
+            if !is_excused && (known.has_domain(&shown) || disguised(&shown).is_some()) {
+                return Some(describe(FindingKind::DeceptiveLink, &shown, host));
+            }
+            if is_plainly_a_site && note.is_none() && !is_link_filter(host) {
+                note = Some(describe(FindingKind::MismatchedLink, &shown, host));
+            }
+        }
+    }
+    note
+}
+
+/// The domains that a link's text names. An address, as in "sent to you@example.org", names no site.
+fn shown_sites(text: &str) -> impl Iterator<Item = (String, bool)> {
+    text.split_whitespace().filter(|word| word.contains(['.', '。', '．', '․'])).take(MAX_WORDS).filter_map(|word| {
+        let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+        let after_scheme = word.split_once("://").map(|(_, rest)| rest);
+        let authority = after_scheme.unwrap_or(word).split(['/', '?', '#', ':', '\\']).next()?;
+        // In a URL, the eye takes what stands before an @ for the host.
+        let authority = if after_scheme.is_some() { authority.split('@').next()? } else { authority };
+        let site = domain::canonical(authority).filter(|site| site.contains('.'))?;
+        let is_plain =
+            after_scheme.is_some() || site.starts_with("www.") || has(PLAIN_SUFFIXES, site.rsplit('.').next()?);
+        Some((site, is_plain))
+    })
+}

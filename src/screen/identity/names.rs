@@ -1,0 +1,88 @@
+//! Whether a display name is that of somebody known.
+
+use super::fold::{Likeness, words};
+use super::services::has;
+
+const TITLES: &str = "dr prof mr mrs ms herr frau jr sr phd";
+const PARTICLES: &str = "da de del den der di du la le van von zu";
+/// The most pieces that a name is looked for in, as when it is spelled out letter by letter.
+const MAX_PIECES: usize = 40;
+
+pub struct Name {
+    words: Vec<String>,
+}
+
+impl Name {
+    pub fn new(text: &str) -> Self {
+        let is_title = |word: &&str| has(TITLES, &word.trim_end_matches('.').to_lowercase());
+        let bare: Vec<_> = text.split_whitespace().filter(|word| !is_title(word)).collect();
+        Self { words: words(&bare.join(" ")) }
+    }
+
+    /// "Anna Schmidt" is a name; "school" and "tax office" are not.
+    pub fn from_label(label: &str) -> Option<Self> {
+        let is_name_like = |word: &str| !word.starts_with(char::is_lowercase) || has(PARTICLES, word);
+        Some(Self::new(label)).filter(|name| name.is_full() && label.split_whitespace().all(is_name_like))
+    }
+
+    /// A first name alone belongs to many. Scripts without spaces write a full name as one word.
+    pub fn is_full(&self) -> bool {
+        match self.words.as_slice() {
+            [word] => word.chars().count() > 1 && word.chars().all(is_unspaced),
+            words => words.iter().filter(|word| !is_initial(word)).count() > 1,
+        }
+    }
+
+    pub fn is_exactly(&self, shown: &[String]) -> bool {
+        !shown.is_empty() && self.words.concat() == shown.concat()
+    }
+
+    /// How much of this name is in the words of a display name.
+    pub fn likeness(&self, shown: &[String]) -> Likeness {
+        let (Some(first), Some(last)) = (self.words.first(), self.words.last()) else { return Likeness::None };
+        if !self.is_full() {
+            return if self.is_exactly(shown) { Likeness::Faint } else { Likeness::None };
+        }
+        let spellings = [self.words.concat(), format!("{first}{last}"), format!("{last}{first}")];
+        let is_spelled = (0..shown.len()).any(|start| {
+            let mut run = String::new();
+            shown.iter().skip(start).take(MAX_PIECES).any(|piece| {
+                run.push_str(piece);
+                spellings.contains(&run)
+            })
+        });
+        // There may be a middle name, or those of this name, between the two.
+        let near = |is_first: &dyn Fn(&str) -> bool, is_last: &dyn Fn(&str) -> bool| {
+            shown.iter().enumerate().filter(|(_, word)| is_first(word)).any(|(at, _)| {
+                let others =
+                    shown.iter().enumerate().filter(|(other, _)| (1..=self.words.len()).contains(&other.abs_diff(at)));
+                others.into_iter().any(|(_, word)| is_last(word))
+            })
+        };
+        let resembles = |word: &str, real: &str| strsim::osa_distance(word, real) <= 1 && real.len() > 3;
+        let is_abbreviation = |word: &str| is_initial(word) && first.starts_with(word);
+        if is_spelled || near(&|word| word == first, &|word| word == last) {
+            Likeness::Close
+        } else if near(&|word| resembles(word, first) || is_abbreviation(word), &|word| word == last)
+            || near(&|word| word == first, &|word| resembles(word, last))
+            || Self::new(&shown.join(" ")).words == [last.as_str()]
+        {
+            Likeness::Faint
+        } else {
+            Likeness::None
+        }
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words.iter().any(|own| own == word)
+    }
+}
+
+fn is_initial(word: &str) -> bool {
+    word.len() == 1
+}
+
+/// Kana, Han and Hangul.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}')
+}
