@@ -56,3 +56,10 @@ build() {
   cargo build --locked --manifest-path "$repo/Cargo.toml" --bin mailmoat --message-format json-render-diagnostics "$@" |
     sed -n 's/.*"executable":"\([^"]*\/mailmoat\)".*/\1/p'
 }
+
+# lab_binary ARGUMENT...: prints $MAILMOAT_BINARY, or else the path of a fresh build that sends to the lab's owner.
+lab_binary() {
+  if [ -n "${MAILMOAT_BINARY:-}" ]; then realpath -e "$MAILMOAT_BINARY"; return; fi
+  need_compiler
+  (unset MAILMOAT_FORWARD_TO && build "$@")
+}

@@ -36,7 +36,9 @@ def add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], folder: Path)
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(ids, key=ids.get))
     writer.add_token_types([gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in range(len(ids))])
-    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
+    writer.add_token_merges(
+        [pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]]
+    )
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_unk_token_id(0)
@@ -63,7 +65,7 @@ def add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], folder: Path) -
             # llama.cpp interleaves the two halves of each rotary head.
             tensor = tensor.reshape(heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
         stored = tensor if tensor.ndim == 1 else tensor.astype(np.float16)
-        writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), stored)
+        writer.add_tensor(names[name.removesuffix(".weight")] + ".weight", stored)
 
 
 def main(name: str, folder: Path, output: Path) -> None:
