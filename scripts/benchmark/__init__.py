@@ -1,0 +1,1 @@
+"""The part of scripts/bench that runs inside the lab."""
