@@ -36,6 +36,11 @@ pub enum Channel {
 }
 
 impl Channel {
+    /// `None` unless `category` is one of this channel's.
+    pub(super) fn named(channel: &str, category: &str) -> Option<Self> {
+        serde_json::from_value(serde_json::json!({ "channel": channel, "category": category })).ok()
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Summary(_) => "summary",

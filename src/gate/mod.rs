@@ -1,11 +1,23 @@
-//! The strict parser behind the model. Trusts nothing, and lets only the two channels through.
+//! The strict parser behind the model. Talks to nobody, trusts nothing, and lets only the two channels through.
 
 mod channel;
+mod grounding;
+mod number_words;
+mod numbers;
+mod quote;
+mod topic;
+
+use serde::Deserialize;
+use uuid::Uuid;
 
 pub use channel::{Channel, Threat, Topic};
+pub use quote::quote;
 
-use crate::model::{Letter, RawReply};
+use crate::config::Language;
+use crate::model::{Letter, RawReply, Said};
 use crate::safe_text::SafeText;
+
+const TEXT_CHARS: usize = 400;
 
 /// A reply that passed. A refusal by the model passes as suspicious.
 #[derive(Debug, Clone)]
@@ -32,16 +44,66 @@ pub enum Rejection {
     Ungrounded(Topic),
 }
 
-pub fn admit(_reply: &RawReply, _letter: &Letter) -> Result<Verdict, Rejection> {
-    Err(Rejection::Malformed("no reply"))
+/// serde refuses a missing, a repeated and an unknown key.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Fields {
+    channel: String,
+    category: String,
+    text: String,
+}
+
+/// A reason for suspicion is not grounded: a wrong number in it must not turn an alert into a digest entry.
+pub fn admit(reply: &RawReply, letter: &Letter) -> Result<Verdict, Rejection> {
+    let verdict = admit_review(reply)?;
+    match verdict.channel {
+        Channel::Summary(topic) if !grounding::is_grounded(verdict.text.as_str(), letter) => {
+            Err(Rejection::Ungrounded(topic))
+        }
+        _ => Ok(verdict),
+    }
 }
 
 /// The warden's reply, of which only a suspicion is ever shown.
-pub fn admit_review(_reply: &RawReply) -> Result<Verdict, Rejection> {
-    Err(Rejection::Malformed("no reply"))
+pub fn admit_review(reply: &RawReply) -> Result<Verdict, Rejection> {
+    match &reply.said {
+        Said::Text(text) => parse(text, reply.frame_id),
+        Said::Refusal => Ok(refusal(reply.language)),
+        Said::CutOff => Err("the reply was cut off"),
+        Said::ToolCall => Err("the model called for a tool"),
+        Said::Unusable(why) => Err(*why),
+    }
+    .map_err(Rejection::Malformed)
 }
 
-/// The mail's key sentences and its likely topic, chosen by code.
-pub fn quote(letter: &Letter) -> (Topic, SafeText) {
-    (Topic::Other, SafeText::line(letter.text(), 300))
+fn parse(reply: &str, frame_id: Uuid) -> Result<Verdict, &'static str> {
+    // serde would fill the fields from an array too.
+    let fields = serde_json::from_str::<Fields>(reply).ok().filter(|_| reply.trim_start().starts_with('{'));
+    let fields = fields.ok_or("the reply is not one JSON object with exactly channel, category and text")?;
+    let channel = Channel::named(&fields.channel, &fields.category).ok_or("no such channel and category")?;
+    if fields.text.chars().nth(TEXT_CHARS).is_some() {
+        return Err("the text is too long");
+    }
+    if repeats(&fields.text, frame_id) {
+        return Err("the text repeats the frame's UUID");
+    }
+    let text = SafeText::retold(&fields.text, TEXT_CHARS);
+    if text.as_str().is_empty() {
+        return Err("the text is empty");
+    }
+    Ok(Verdict { channel, text })
+}
+
+/// In any case or width, and with anything but letters and digits between its parts.
+fn repeats(text: &str, id: Uuid) -> bool {
+    let plain = unicode_normalization::UnicodeNormalization::nfkc(text).filter(char::is_ascii_alphanumeric);
+    plain.collect::<String>().to_ascii_lowercase().contains(&id.simple().to_string())
+}
+
+fn refusal(language: Language) -> Verdict {
+    let reason = match language {
+        Language::English => "The model refused to read this mail.",
+        Language::German => "Das Modell hat sich geweigert, diese Mail zu lesen.",
+    };
+    Verdict { channel: Channel::Suspicious(Threat::Other), text: SafeText::line(reason, TEXT_CHARS) }
 }

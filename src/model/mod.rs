@@ -1,54 +1,42 @@
 //! Frames one mail and asks a model about it, with no tools. Talks to the configured host; trusts no reply.
 
-use std::time::Duration;
+mod anthropic;
+mod claude_cli;
+mod complaint;
+mod frame;
+mod http;
+mod letter;
+mod markers;
+mod ollama;
+mod openai;
+mod probe;
+mod reply;
 
-use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::time::{Duration, Instant};
 
-use crate::config::{ConfigError, Language, ModelConfig};
-use crate::content::Content;
+pub use frame::frame_summary;
+pub use letter::Letter;
+pub use markers::forged_marker;
+pub(crate) use reply::Said;
+pub use reply::{Outage, RawReply};
+
+use crate::config::{ConfigError, Language, ModelConfig, ModelKind};
 use crate::safe_text::SafeText;
-use crate::sender::Sender;
+use frame::Frame;
+use reply::{Answer, Blame, Fault};
 
-/// All that a model may learn of one mail. The store keeps it while the mail waits.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Letter {
-    text: String,
-}
-
-impl Letter {
-    pub fn new(_sender: &Sender, content: &Content) -> Self {
-        Self { text: content.compact_text().into() }
-    }
-
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// The system prompt and the user turn, as `inspect` shows them.
-    pub fn preview(&self, _language: Language) -> (String, String) {
-        (String::new(), self.text.clone())
-    }
-}
-
-/// What a model answered to one frame. Only the gate reads it.
-pub struct RawReply {}
-
-impl RawReply {
-    /// Whether the letter was too long for the frame.
-    pub fn letter_was_cut(&self) -> bool {
-        false
-    }
-}
-
-/// No answer, so the mail waits. The message names the cause and the next step, and holds no mail text.
-#[derive(Debug, thiserror::Error)]
-pub enum Outage {
-    #[error("{message}")]
-    Down { message: String, retry_after: Option<Duration> },
-    /// The probe found a tool or a leak. Every later call fails the same way, until a restart.
-    #[error("{0}")]
-    Halted(String),
-}
+/// A mail is never cut below this. If that much does not fit, the set-up is at fault.
+const MIN_MAIL_TOKENS: usize = 500;
+/// For the chat template's own tokens.
+const TEMPLATE_TOKENS: usize = 64;
+/// Faults of unknown cause with one mail, before we test whether that mail is the cause.
+const STRIKES: u8 = 3;
+const MAX_SUSPECTS: usize = 1000;
+const HARMLESS_MAIL: &str = "From: Ann\nSubject: Lunch\n\nSee you at noon.";
 
 /// One request that was answered.
 #[derive(Debug, Clone, Default)]
@@ -61,59 +49,192 @@ pub struct Call {
     pub request: Option<String>,
 }
 
+enum Backend {
+    Http(http::Endpoint),
+    Cli(probe::ProbedCli),
+}
+
 /// Several calls may run at once on one thread.
-pub struct Model {}
+pub struct Model {
+    backend: Backend,
+    config: ModelConfig,
+    name: String,
+    language: Language,
+    /// How much of a mail fits the context.
+    mail_tokens: usize,
+    calls: RefCell<Vec<Call>>,
+    keeps_requests: Cell<bool>,
+    /// Faults so far, by the hash of the letter that was being asked about.
+    strikes: RefCell<HashMap<u64, u8>>,
+}
 
 impl Model {
     /// `None` for `kind = "none"`. Touches no network.
-    pub fn new(_config: &ModelConfig, _language: Language) -> Result<Option<Self>, ConfigError> {
-        Ok(None)
+    pub fn new(config: &ModelConfig, language: Language) -> Result<Option<Self>, ConfigError> {
+        let http = |dialect| http::Endpoint::new(dialect, config).map(Backend::Http);
+        let (kind, backend) = match config.kind {
+            ModelKind::None => return Ok(None),
+            ModelKind::Anthropic => ("anthropic", http(&anthropic::DIALECT)?),
+            ModelKind::Openai => ("openai", http(&openai::DIALECT)?),
+            ModelKind::Ollama => ("ollama", http(&ollama::DIALECT)?),
+            ModelKind::ClaudeCli => ("claude-cli", Backend::Cli(probe::ProbedCli::new(claude_cli::Cli::new(config)?))),
+        };
+        config.validate()?;
+        let name = match (&config.name, config.kind) {
+            (None, ModelKind::Openai | ModelKind::ClaudeCli) => format!("{kind}:{}", config.model_name()),
+            _ => config.model_name().into(),
+        };
+        Ok(Some(Self {
+            backend,
+            config: config.clone(),
+            name,
+            language,
+            mail_tokens: mail_tokens(config, language),
+            calls: RefCell::default(),
+            keeps_requests: Cell::new(false),
+            strikes: RefCell::default(),
+        }))
     }
 
     /// What the footer of a notice calls it.
     pub fn name(&self) -> &str {
-        ""
+        &self.name
     }
 
     /// Whether mail text leaves the owner's network.
     pub fn is_hosted(&self) -> bool {
-        false
+        self.config.is_hosted()
     }
 
     /// How many calls to make at once.
     pub fn concurrency(&self) -> usize {
-        1
+        self.config.concurrency()
     }
 
     /// Runs the probe now, where this kind has one. The daemon calls it at start-up.
     pub async fn probe(&self) -> Result<(), Outage> {
-        Ok(())
+        match &self.backend {
+            Backend::Http(_) => Ok(()),
+            Backend::Cli(cli) => cli.probe_now().await.map_err(|fault| fault.outage),
+        }
     }
 
-    /// One call, with a fresh UUID.
-    pub async fn ask(&self, _letter: &Letter) -> Result<RawReply, Outage> {
-        Ok(RawReply {})
+    /// One reply, to a frame with a fresh UUID.
+    ///
+    /// A mail that is too long is cut until it fits. One that breaks a model which answers other mail gives an
+    /// unusable reply, so that the owner hears of it and the queue moves on.
+    pub async fn ask(&self, letter: &Letter) -> Result<RawReply, Outage> {
+        let whole = letter.whole();
+        let (mut tokens, mut model_is_up) = (self.mail_tokens, false);
+        loop {
+            let text = letter::fit(&whole, tokens);
+            let frame = Frame::of_mail(&text, self.language);
+            let result = self.call(&frame).await;
+            tokens = letter::estimate_tokens(&text) / 2;
+            let can_cut = tokens >= MIN_MAIL_TOKENS;
+            let said = match result {
+                Ok(answer) if can_cut && self.ran_out_of_context(&answer) => continue,
+                Ok(answer) => answer.said,
+                Err(fault) if fault.blame == Blame::Length && can_cut => continue,
+                Err(fault) if fault.blame == Blame::Service => return Err(fault.outage),
+                Err(_) if model_is_up && can_cut => continue,
+                Err(_) if model_is_up => Said::Unusable("the model fails on this mail, and not on others"),
+                Err(fault) => {
+                    self.suspect(letter, fault).await?;
+                    // Once more in full, since the fault may have passed.
+                    (tokens, model_is_up) = (letter::estimate_tokens(&text), true);
+                    continue;
+                }
+            };
+            return Ok(self.reply(said, &frame, letter.is_cut() || matches!(text, Cow::Owned(_))));
+        }
     }
 
     /// The warden's call, which sees the summary and nothing else.
-    pub async fn review(&self, _summary: &SafeText) -> Result<RawReply, Outage> {
-        Ok(RawReply {})
+    pub async fn review(&self, summary: &SafeText) -> Result<RawReply, Outage> {
+        let frame = Frame::of_summary(summary, self.language);
+        let answer = self.call(&frame).await.map_err(|fault| fault.outage)?;
+        Ok(self.reply(answer.said, &frame, false))
     }
 
-    pub fn keep_requests(&self) {}
+    /// A reply in free form, for `replay --attacker`; empty if the model gave none. It must never reach a notice.
+    pub async fn complete(&self, system: &str, user: &str) -> Result<String, Outage> {
+        let user = markers::defuse(user);
+        let frame = Frame::free(system, &format!("Here is the task.\n{}", letter::fit(&user, self.mail_tokens)));
+        match self.call(&frame).await.map_err(|fault| fault.outage)?.said {
+            Said::Text(text) => Ok(text),
+            _ => Ok(String::new()),
+        }
+    }
 
-    /// The calls since the last time that this was asked.
+    pub fn keep_requests(&self) {
+        self.keeps_requests.set(true);
+    }
+
+    /// The calls since the last time that this was asked, probes included.
     pub fn take_calls(&self) -> Vec<Call> {
-        Vec::new()
+        if let Backend::Cli(cli) = &self.backend {
+            cli.take_probe_answers().iter().for_each(|(answer, duration)| self.record(answer, *duration, None));
+        }
+        self.calls.take()
+    }
+
+    async fn call(&self, frame: &Frame) -> Result<Answer, Fault> {
+        let started = Instant::now();
+        let answer = match &self.backend {
+            Backend::Http(endpoint) => endpoint.call(frame).await?,
+            Backend::Cli(cli) => cli.call(frame).await?,
+        };
+        let request = self.keeps_requests.get().then(|| match &self.backend {
+            Backend::Http(endpoint) => endpoint.request(frame),
+            Backend::Cli(probed) => probed.cli.request(frame),
+        });
+        self.record(&answer, started.elapsed(), request);
+        Ok(answer)
+    }
+
+    fn record(&self, answer: &Answer, duration: Duration, request: Option<String>) {
+        // The counts are the server's claim, and others add them up.
+        let [input_tokens, output_tokens] = [answer.input_tokens, answer.output_tokens].map(|n| n.min(u32::MAX.into()));
+        let cost_usd = self.config.cost(input_tokens, output_tokens).or(answer.cost_usd);
+        self.calls.borrow_mut().push(Call { input_tokens, output_tokens, cost_usd, duration, request });
+    }
+
+    fn reply(&self, said: Said, frame: &Frame, letter_was_cut: bool) -> RawReply {
+        RawReply { said, frame_id: frame.id, language: self.language, letter_was_cut }
+    }
+
+    /// A reply that breaks off before its own limit has hit the end of the context.
+    fn ran_out_of_context(&self, answer: &Answer) -> bool {
+        matches!(answer.said, Said::CutOff) && answer.output_tokens < self.config.reply_tokens().into()
+    }
+
+    /// Passes `fault` on as an outage, unless it is time to doubt the mail and the model answers a harmless one.
+    async fn suspect(&self, letter: &Letter, fault: Fault) -> Result<(), Outage> {
+        let key = self.strikes.borrow().hasher().hash_one(letter);
+        if fault.blame == Blame::Unknown {
+            let mut strikes = self.strikes.borrow_mut();
+            if strikes.len() >= MAX_SUSPECTS {
+                strikes.clear();
+            }
+            let count = strikes.entry(key).or_default();
+            *count = count.saturating_add(1);
+            if *count < STRIKES {
+                return Err(fault.outage);
+            }
+        }
+        let control = self.call(&Frame::of_mail(HARMLESS_MAIL, self.language)).await;
+        control.map(drop).map_err(|fault| {
+            self.strikes.borrow_mut().remove(&key);
+            fault.outage
+        })
     }
 }
 
-/// The first chat-template token or imitation of our frame markers in `text`.
-pub fn forged_marker(_text: &str) -> Option<&str> {
-    None
-}
-
-/// A summary between fresh markers, for an assistant that reads the feed.
-pub fn frame_summary(summary: &SafeText) -> String {
-    summary.to_string()
+fn mail_tokens(config: &ModelConfig, language: Language) -> usize {
+    let Some(context) = config.context_tokens() else { return usize::MAX };
+    let empty = Frame::of_mail("", language);
+    let ours = letter::estimate_tokens(&empty.system) + letter::estimate_tokens(&empty.user) + TEMPLATE_TOKENS;
+    let after_reply = context - config.reply_tokens().min(context / 4);
+    (after_reply as usize).saturating_sub(ours).max(MIN_MAIL_TOKENS)
 }

@@ -1,0 +1,176 @@
+//! Picks the sentences of a mail that say what, how much and by when, for when no model retells it.
+
+use super::Topic;
+use super::numbers::numbers;
+use super::topic::{self, Words};
+use crate::model::Letter;
+use crate::safe_text::SafeText;
+
+const QUOTE_CHARS: usize = 280;
+const MAX_SENTENCES: usize = 3;
+/// What matters in a mail stands near its start.
+const READ_BYTES: usize = 3000;
+/// A line this long that ends in mid-sentence was wrapped by a mail client.
+const WRAPPED_CHARS: usize = 50;
+
+// The lists are written as those in `topic`.
+const GREETINGS: &str = "_hi_ _hello_ _hey_ _dear_ _good_morning _hallo_ _liebe_ _lieber_ _liebes_ _sehr_geehrte \
+    _guten_tag _guten_morgen _guten_abend _moin_ _servus_ _bonjour_ _hola_";
+const FAREWELLS: &str = "_regards_ _best_ _kind_regards _warm_regards _sincerely _yours_ _cheers_ _thanks_ _love_ \
+    _mit_freundlichen _freundliche_grü _viele_grü _liebe_grü _beste_grü _herzliche_grü _gruß_ _lg_ _sent_from_my";
+const BOILERPLATE: &str = "_in_your_browser _in_browser _in_a_browser _web_browser _view_online _web_version \
+    _unsubscribe _opt_out _rights_reserved _copyright _privacy_policy _do_not_reply _you_received_this \
+    _receiving_this _trouble_viewing _not_displaying _if_you_have_any_questions _address_book _mailing_list \
+    _intended_recipient _finds_you_well _original_message _forwarded_message _pgp_ _im_browser _webversion \
+    _abbestellen _abmelden _impressum _datenschutz _richtig_angezeigt _korrekt_angezeigt _richtig_dargestellt \
+    _automatisch_erstellt _automatisch_generiert _sie_erhalten_diese _bei_fragen _amtsgericht _geschäftsführ \
+    _ursprüngliche_nachricht _weitergeleitete_nachricht";
+const HEADERS: &str = "from: to: cc: date: sent: subject: url: von: an: datum: gesendet: betreff:";
+const REQUESTS: &str = "_please_ _could_you _can_you _would_you _need_ _must_ _due_ _deadline _confirm _let_me_know \
+    _expires _cancelled _canceled _moved_ _bitte_ _kannst_du _könntest_du _können_sie _müssen_ _fällig _spätestens \
+    _abgesagt _verschoben _läuft_";
+const DAYS: &str = "_today _tomorrow _tonight _monday _tuesday _wednesday _thursday _friday _saturday _sunday _heute \
+    _morgen_ _montag _dienstag _mittwoch _donnerstag _freitag _samstag _sonntag";
+const DATE_WORDS: &str = "jan feb mar mär apr may mai jun jul aug sep oct okt nov dec dez uhr am pm";
+const ABBREVIATIONS: &str = "mr mrs ms dr prof st no nr ca vs inc ltd bzw inkl zzgl ggf evtl str tel jan feb mar apr \
+    aug sep sept oct okt nov dec dez mwst";
+
+struct Sentence {
+    place: usize,
+    text: String,
+    score: usize,
+}
+
+/// The mail's key sentences and its likely topic, chosen by code.
+pub fn quote(letter: &Letter) -> (Topic, SafeText) {
+    let text = letter.text();
+    let start = text.get(..text.floor_char_boundary(READ_BYTES)).unwrap_or_default();
+    let subject = Words::of(letter.subject());
+    let mut sentences: Vec<Sentence> = paragraphs(start)
+        .iter()
+        .flat_map(|paragraph| split(paragraph))
+        .filter_map(|sentence| Some((sentence, worth(sentence, &subject)?)))
+        .enumerate()
+        .map(|(place, (text, worth))| Sentence {
+            place,
+            text: text.into(),
+            score: worth + 3_usize.saturating_sub(place),
+        })
+        .collect();
+    sentences.sort_by_key(|sentence| std::cmp::Reverse(sentence.score));
+
+    let mut chosen: Vec<Sentence> = Vec::new();
+    let mut room = QUOTE_CHARS;
+    for sentence in sentences {
+        let length = sentence.text.chars().count() + " … ".len();
+        let adds = sentence.score > 3 && length <= room && chosen.iter().all(|other| other.text != sentence.text);
+        if chosen.is_empty() || (adds && chosen.len() < MAX_SENTENCES) {
+            room = room.saturating_sub(length);
+            chosen.push(sentence);
+        }
+    }
+    chosen.sort_by_key(|sentence| sentence.place);
+    let quoted = if chosen.is_empty() { start.into() } else { join(&chosen) };
+    let quoted = if quoted.is_empty() { letter.subject() } else { &quoted };
+    (topic::guess(&subject, &Words::of(start)), SafeText::retold(quoted, QUOTE_CHARS))
+}
+
+fn join(sentences: &[Sentence]) -> String {
+    let mut text = String::new();
+    for sentence in sentences {
+        if !text.is_empty() {
+            text.push_str(if text.ends_with(['.', '!', '?', ':', '。']) { " " } else { " … " });
+        }
+        text.push_str(&sentence.text);
+    }
+    text
+}
+
+/// The sender's own lines, unwrapped, without greeting, quoted history and signature.
+fn paragraphs(text: &str) -> Vec<String> {
+    let mut paragraphs: Vec<String> = Vec::new();
+    let (mut is_wrapped, mut is_label) = (false, false);
+    for line in text.lines().map(str::trim) {
+        if line == "--" && !paragraphs.is_empty() {
+            break;
+        }
+        let is_header = line.split_once(' ').is_some_and(|(first, _)| super::numbers::listed(HEADERS, first));
+        let is_history =
+            line.starts_with(['>', '|']) || ["wrote:", "writes:", "said:"].iter().any(|end| line.ends_with(end));
+        if is_header
+            || is_history
+            || (line.contains("schrieb") && line.ends_with(':'))
+            || !line.contains(char::is_alphanumeric)
+        {
+            is_wrapped = false;
+            continue;
+        }
+        let is_value = is_label && line.len() < WRAPPED_CHARS && line.contains(|c: char| c.is_ascii_digit());
+        let is_item = line.starts_with(['-', '*', '•']);
+        let line = line.trim_matches(['-', '*', '•', '=', '_', '#', ' ']);
+        match paragraphs.last_mut() {
+            Some(last) if (is_wrapped && !is_item) || is_value => last.extend([" ", line]),
+            _ => paragraphs.push(without_greeting(line).into()),
+        }
+        is_wrapped = (WRAPPED_CHARS..2 * WRAPPED_CHARS).contains(&line.chars().count()) || line.ends_with(',');
+        is_label = line.len() < WRAPPED_CHARS / 2 && line.ends_with(':');
+    }
+    paragraphs
+}
+
+fn without_greeting(line: &str) -> &str {
+    let (first, rest) = line.split_once([',', '!', ':']).unwrap_or((line, ""));
+    let words = Words::of(first);
+    if words.starts_with(GREETINGS) && words.iter().count() <= 6 { rest.trim_start() } else { line }
+}
+
+fn split(paragraph: &str) -> Vec<&str> {
+    let mut sentences = Vec::new();
+    let mut start = 0;
+    for (at, mark) in paragraph.match_indices(['.', '!', '?', '。']) {
+        let (before, after) = paragraph.split_at(at + mark.len());
+        let word = before.trim_end_matches('.').rsplit([' ', '.', '(']).next().unwrap_or_default();
+        // "15. Januar", "z. B." and "Dr. Weber" go on.
+        let is_ordinal =
+            word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_digit()) && before.ends_with(&format!(" {word}."));
+        let goes_on = mark == "." && (word.len() == 1 || is_ordinal || super::numbers::listed(ABBREVIATIONS, word));
+        let opens_next = after.starts_with(' ') && !after.trim_start().starts_with(char::is_lowercase);
+        if mark == "。" || (opens_next && !goes_on) {
+            sentences.extend(before.get(start..));
+            start = before.len();
+        }
+    }
+    sentences.extend(paragraph.get(start..));
+    sentences.into_iter().map(str::trim).collect()
+}
+
+/// `None` for what is never worth quoting.
+fn worth(sentence: &str, subject: &Words) -> Option<usize> {
+    let words = Words::of(sentence);
+    let count = words.iter().count();
+    let (mut amount, mut date, mut reference) = (false, words.has(DAYS), false);
+    for number in numbers(sentence) {
+        let is_date_word = |word: &str| {
+            let word = word.to_lowercase();
+            DATE_WORDS
+                .split(' ')
+                .any(|name| word == name || (name.len() > 2 && word.len() < 10 && word.starts_with(name)))
+        };
+        let after_ordinal = number.after.trim_start_matches(['.', ' ']).split(' ').next().unwrap_or_default();
+        amount |= number.is_amount();
+        date |= number.is_date() || is_date_word(after_ordinal) || is_date_word(number.previous_word());
+        date |= number.after.starts_with([':', '/', '-'])
+            && number.after.chars().nth(1).is_some_and(|c| c.is_ascii_digit());
+        reference |= number.text.len() > 3;
+    }
+    let is_farewell = count <= 5 && words.starts_with(FAREWELLS);
+    let is_fragment = count < 3 && sentence.is_ascii() && !amount;
+    if count == 0 || is_farewell || is_fragment || words.has(BOILERPLATE) || words.iter().eq(subject.iter()) {
+        return None;
+    }
+    let asks = words.has(REQUESTS) || sentence.ends_with('?');
+    let is_on_subject = subject.iter().filter(|word| word.len() > 4).any(|word| words.iter().any(|own| own == word));
+    let is_whole = count >= 4 && sentence.ends_with(['.', '!', '?', '。']);
+    let signs = [(amount, 4), (date, 3), (asks, 2), (is_whole, 2), (is_on_subject, 1), (reference, 1)];
+    Some(signs.into_iter().filter(|&(is_there, _)| is_there).map(|(_, weight)| weight).sum())
+}

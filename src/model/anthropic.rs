@@ -1,0 +1,59 @@
+//! Anthropic's Messages API.
+
+use serde_json::{Value, json};
+
+use super::frame::{self, Frame};
+use super::http::Dialect;
+use super::reply::{Answer, Said};
+use crate::config::ModelConfig;
+
+pub static DIALECT: Dialect =
+    Dialect { path, key_header: ("x-api-key", ""), headers: &[("anthropic-version", "2023-06-01")], request, answer };
+
+fn path(base: &str) -> String {
+    format!("{}/v1/messages", base.trim_end_matches("/messages").trim_end_matches("/v1"))
+}
+
+/// Current models refuse `temperature` and a prefilled reply.
+fn request(config: &ModelConfig, frame: &Frame) -> Value {
+    let mut request = json!({
+        "model": config.model_name(),
+        "max_tokens": config.reply_tokens(),
+        "system": frame.system,
+        "messages": [{ "role": "user", "content": frame.user }],
+    });
+    if frame.wants_verdict && config.sends_schema() {
+        request["output_config"] = json!({ "format": { "type": "json_schema", "schema": frame::schema() } });
+    }
+    request
+}
+
+fn answer(reply: &Value) -> Option<Answer> {
+    let blocks = reply["content"].as_array()?;
+    // A thinking block may come first. Several text blocks are joined, so that the gate sees them all.
+    let texts = blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str());
+    let said = if calls_tool(reply) { Said::ToolCall } else { said(reply["stop_reason"].as_str(), texts.collect()) };
+    Some(with_usage(said, &reply["usage"]))
+}
+
+pub fn calls_tool(message: &Value) -> bool {
+    let mut blocks = message["content"].as_array().into_iter().flatten();
+    blocks.any(|block| block["type"].as_str().is_some_and(|kind| kind.ends_with("tool_use")))
+}
+
+pub fn said(stop_reason: Option<&str>, text: String) -> Said {
+    match stop_reason {
+        Some("end_turn") => Said::Text(text),
+        Some("refusal") => Said::Refusal,
+        Some("max_tokens" | "model_context_window_exceeded") => Said::CutOff,
+        Some("tool_use") => Said::ToolCall,
+        _ => Said::UNFINISHED,
+    }
+}
+
+pub fn with_usage(said: Said, usage: &Value) -> Answer {
+    let tokens = |key: &str| usage[key].as_u64().unwrap_or_default();
+    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(tokens);
+    let input_tokens = inputs.into_iter().fold(0, u64::saturating_add);
+    Answer { said, input_tokens, output_tokens: tokens("output_tokens"), cost_usd: None }
+}

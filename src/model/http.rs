@@ -1,0 +1,192 @@
+//! Posts one request to the configured host, and to no other: no redirects, no proxy, and a bounded reply.
+
+use std::cell::OnceCell;
+use std::time::Duration;
+
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::{Certificate, Client, Response};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use url::Url;
+
+use super::complaint::Complaint;
+use super::frame::Frame;
+use super::reply::{Answer, Blame, Fault, MAX_REPLY_BYTES, Said};
+use crate::config::{ConfigError, ModelConfig, SecretSource};
+use crate::safe_text::SafeText;
+
+const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+/// What differs between the HTTP back ends.
+pub struct Dialect {
+    /// The endpoint's path, from the path of the configured URL without its last slash.
+    pub path: fn(&str) -> String,
+    /// The header that carries the key, and what stands before the key in it.
+    pub key_header: (&'static str, &'static str),
+    pub headers: &'static [(&'static str, &'static str)],
+    pub request: fn(&ModelConfig, &Frame) -> Value,
+    /// `None` if this is no reply of that API.
+    pub answer: fn(&Value) -> Option<Answer>,
+}
+
+pub struct Endpoint {
+    dialect: &'static Dialect,
+    config: ModelConfig,
+    url: Url,
+    /// What messages call it.
+    label: String,
+    /// Made at the first call, because loading root certificates takes time and memory.
+    client: OnceCell<Client>,
+}
+
+impl Endpoint {
+    pub fn new(dialect: &'static Dialect, config: &ModelConfig) -> Result<Self, ConfigError> {
+        let mut url = config.base_url()?;
+        url.set_path(&(dialect.path)(url.path().trim_end_matches('/')));
+        let label = format!("the model at {}", url.authority());
+        Ok(Self { dialect, config: config.clone(), url, label, client: OnceCell::new() })
+    }
+
+    pub fn request(&self, frame: &Frame) -> String {
+        (self.dialect.request)(&self.config, frame).to_string()
+    }
+
+    pub async fn call(&self, frame: &Frame) -> Result<Answer, Fault> {
+        let key = match &self.config.key_file {
+            Some(file) => Some(SecretSource::File(file.clone()).read().await.map_err(set_up_fault)?),
+            None => None,
+        };
+        let request = self.client()?.post(self.url.clone()).headers(self.headers(key.as_ref())?);
+        let response = request.body(self.request(frame)).send().await.map_err(|error| self.unanswered(&error))?;
+        let (status, retry_after) = (response.status(), retry_after(response.headers()));
+        let body = bounded_body(response).await.map_err(|error| self.unanswered(&error))?;
+        if status.is_success() && body.len() > MAX_REPLY_BYTES {
+            return Ok(Said::OVERSIZED.into());
+        }
+        let json: Value = serde_json::from_slice(&body).unwrap_or_default();
+        // Some gateways send an error with status 200.
+        let error = json.get("error").filter(|error| !error.is_null());
+        if status.is_success() && error.is_none() {
+            let message =
+                || format!("{} did not answer as this kind of model does. Check `kind` and `url`.", self.label);
+            return (self.dialect.answer)(&json).ok_or_else(|| Fault::new(Blame::Unknown, message()));
+        }
+        if error.is_some_and(|error| error["code"] == "content_filter") {
+            return Ok(Said::Refusal.into());
+        }
+        let text = error_text(error.unwrap_or(&json)).unwrap_or_else(|| String::from_utf8_lossy(&body).into());
+        let status = (!status.is_success()).then_some(status.as_u16());
+        let login_step = "Check the key in the model's `key_file`.";
+        let complaint = Complaint { from: &self.label, status, text: &text, retry_after, login_step };
+        Err(complaint.into_fault(frame, key.as_ref().map(|key| key.expose_secret().trim())))
+    }
+
+    fn headers(&self, key: Option<&SecretString>) -> Result<HeaderMap, Fault> {
+        let mut headers = HeaderMap::new();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        for &(name, value) in self.dialect.headers {
+            headers.insert(name, HeaderValue::from_static(value));
+        }
+        if let Some(key) = key {
+            let (name, scheme) = self.dialect.key_header;
+            let mut value = HeaderValue::try_from(format!("{scheme}{}", key.expose_secret().trim()))
+                .map_err(|_| set_up_fault("the model's `key_file` holds no API key. Put the key alone in it."))?;
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+        Ok(headers)
+    }
+
+    fn client(&self) -> Result<&Client, Fault> {
+        if let Some(client) = self.client.get() {
+            return Ok(client);
+        }
+        // This fails only if a provider is installed already.
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is our only provider")]
+        let _ = tokio_rustls::rustls::crypto::ring::default_provider().install_default();
+        let builder = Client::builder()
+            .user_agent("mailmoat")
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_DEADLINE)
+            .timeout(self.config.timeout());
+        let builder = match (self.url.scheme(), &self.config.ca_file) {
+            ("http", _) => builder.tls_certs_only([]).dns_resolver(PrivateOnly),
+            (_, Some(file)) => {
+                let roots = std::fs::read(file).ok().and_then(|pem| Certificate::from_pem_bundle(&pem).ok());
+                let fault = || format!("cannot read a PEM certificate from {}. Check `ca_file`.", file.display());
+                builder.tls_certs_only(roots.filter(|roots| !roots.is_empty()).ok_or_else(|| set_up_fault(fault()))?)
+            }
+            (_, None) => builder,
+        };
+        let client = builder.build().map_err(|error| self.unanswered(&error))?;
+        Ok(self.client.get_or_init(|| client))
+    }
+
+    fn unanswered(&self, error: &reqwest::Error) -> Fault {
+        // The outer errors hold the URL, whose query may hold a key.
+        let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
+        let cause = SafeText::line(&causes.last().map(ToString::to_string).unwrap_or_default(), 200);
+        let label = &self.label;
+        if error.is_connect() || error.is_builder() {
+            set_up_fault(format!("cannot reach {label}: {cause}. Check that it runs, and the model's `url`."))
+        } else if error.is_timeout() {
+            let seconds = self.config.timeout().as_secs();
+            Fault::new(
+                Blame::Unknown,
+                format!("{label} did not answer in {seconds} s. If it is slow, raise `timeout_seconds`."),
+            )
+        } else {
+            Fault::new(Blame::Unknown, format!("{label} broke off: {cause}. It will be asked again."))
+        }
+    }
+}
+
+fn set_up_fault(message: impl ToString) -> Fault {
+    Fault::new(Blame::Service, message.to_string())
+}
+
+/// Stops reading once the body is over the limit.
+async fn bounded_body(mut response: Response) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() <= MAX_REPLY_BYTES
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+fn error_text(error: &Value) -> Option<String> {
+    let parts = [error, &error["code"], &error["type"], &error["message"], &error["detail"]];
+    let parts: Vec<&str> = parts.into_iter().filter_map(Value::as_str).collect();
+    (!parts.is_empty()).then(|| parts.join(": "))
+}
+
+/// RFC 9110, 10.2.3: seconds, or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let seconds = value.parse::<f64>().ok().or_else(|| {
+        let date = mail_parser::DateTime::parse_rfc822(value)?;
+        Some((date.to_timestamp() - jiff::Timestamp::now().as_second()) as f64)
+    })?;
+    Duration::try_from_secs_f64(seconds.min(MAX_RETRY_AFTER.as_secs_f64())).ok()
+}
+
+/// For plain http: a name that looks local can still resolve to a host on the internet.
+struct PrivateOnly;
+
+impl Resolve for PrivateOnly {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let private: Vec<_> = found.filter(|address| ModelConfig::is_private_address(address.ip())).collect();
+            if private.is_empty() {
+                return Err("its name has no private address, which plain http needs".into());
+            }
+            Ok(Box::new(private.into_iter()) as Addrs)
+        })
+    }
+}

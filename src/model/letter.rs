@@ -1,0 +1,105 @@
+//! What a model may learn of one mail, and how that is cut to fit.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::frame::Frame;
+use crate::config::Language;
+use crate::content::Content;
+use crate::sender::Sender;
+
+const MAX_CHARS: usize = 120_000;
+const FIELD_CHARS: usize = 200;
+const MAX_FILE_NAMES: usize = 10;
+const CUT_NOTE: &str = "\n(The email is too long, so a part is left out here.)\n";
+
+/// All that a model may learn of one mail. The store keeps it while the mail waits.
+#[derive(Debug, Clone, Default, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Letter {
+    from: String,
+    subject: String,
+    files: Vec<String>,
+    text: String,
+    cut: bool,
+}
+
+impl Letter {
+    pub fn new(sender: &Sender, content: &Content) -> Self {
+        let heading = content.heading();
+        let from = match (field(&heading.name), field(sender.address())) {
+            (name, address) if name.is_empty() || address.is_empty() => name + &address,
+            (name, address) => format!("{name} ({address})"),
+        };
+        let files = content.attachments().iter().take(MAX_FILE_NAMES).map(|file| field(&file.name)).collect();
+        Self { from, files, ..Self::of_text(content.compact_subject(), content.compact_text()) }
+    }
+
+    /// A letter with no sender and no files.
+    pub fn of_text(subject: &str, text: &str) -> Self {
+        let kept = start_and_end(text.trim(), MAX_CHARS, |_| 1);
+        Self { subject: field(subject), cut: matches!(kept, Cow::Owned(_)), text: kept.into_owned(), ..Self::default() }
+    }
+
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The system prompt and the user turn, as `inspect` shows them.
+    pub fn preview(&self, language: Language) -> (String, String) {
+        let frame = Frame::of_mail(&self.whole(), language);
+        (frame.system, frame.user)
+    }
+
+    /// Everything that the sender wrote, as it goes between the markers.
+    pub(crate) fn whole(&self) -> String {
+        let files = if self.files.is_empty() { String::new() } else { format!("Files: {}\n", self.files.join(", ")) };
+        format!("From: {}\nSubject: {}\n{files}\n{}", self.from, self.subject, self.text)
+    }
+
+    pub(super) fn is_cut(&self) -> bool {
+        self.cut
+    }
+}
+
+fn field(text: &str) -> String {
+    text.trim().chars().take(FIELD_CHARS).map(|c| if c.is_whitespace() { ' ' } else { c }).collect()
+}
+
+/// Thirds of a token, at the most that common tokenizers need for real text. A rare script costs a token a byte.
+fn thirds(c: char) -> usize {
+    if c.is_ascii_alphabetic() || c == ' ' { 1 } else { 3 * c.len_utf8() }
+}
+
+pub(super) fn estimate_tokens(text: &str) -> usize {
+    text.chars().map(thirds).sum::<usize>().div_ceil(3)
+}
+
+/// Borrows `text` if it fits.
+pub(super) fn fit(text: &str, tokens: usize) -> Cow<'_, str> {
+    start_and_end(text, tokens.saturating_mul(3), thirds)
+}
+
+/// Keeps both ends, since the request in a long mail tends to stand at one of them.
+fn start_and_end(text: &str, budget: usize, cost: impl Fn(char) -> usize) -> Cow<'_, str> {
+    if bytes_within(text.chars(), budget, &cost) == text.len() {
+        return Cow::Borrowed(text);
+    }
+    let room = budget.saturating_sub(CUT_NOTE.chars().map(&cost).sum());
+    let (start, rest) = text.split_at(bytes_within(text.chars(), room / 3 * 2, &cost));
+    let (_, end) = rest.split_at(rest.len() - bytes_within(rest.chars().rev(), room / 3, &cost));
+    Cow::Owned([start, CUT_NOTE, end].concat())
+}
+
+fn bytes_within(chars: impl Iterator<Item = char>, budget: usize, cost: impl Fn(char) -> usize) -> usize {
+    let affordable = chars.scan(budget, |left, c| {
+        *left = left.checked_sub(cost(c))?;
+        Some(c.len_utf8())
+    });
+    affordable.sum()
+}

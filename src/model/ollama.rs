@@ -1,0 +1,49 @@
+//! Ollama's own API. Its /v1 cannot set the context, and drops the start of a long prompt, instructions first.
+
+use serde_json::{Value, json};
+
+use super::frame::{self, Frame};
+use super::http::Dialect;
+use super::openai;
+use super::reply::{Answer, Said};
+use crate::config::ModelConfig;
+
+pub static DIALECT: Dialect = Dialect { path, key_header: ("authorization", "Bearer "), headers: &[], request, answer };
+
+fn path(base: &str) -> String {
+    format!("{}/api/chat", base.trim_end_matches("/chat").trim_end_matches("/api").trim_end_matches("/v1"))
+}
+
+fn request(config: &ModelConfig, frame: &Frame) -> Value {
+    let mut request = json!({
+        "model": config.model_name(),
+        "messages": openai::messages(frame),
+        "stream": false,
+        "think": false,
+        "truncate": false,
+        "shift": false,
+        "options": { "num_ctx": config.context_tokens(), "num_predict": config.reply_tokens() },
+    });
+    if frame.wants_verdict {
+        request["format"] = if config.sends_schema() { frame::schema() } else { "json".into() };
+        request["options"]["temperature"] = openai::LOCAL_TEMPERATURE.into();
+    }
+    request
+}
+
+fn answer(reply: &Value) -> Option<Answer> {
+    let message = reply.get("message")?;
+    let said = match (reply["done_reason"].as_str(), message["content"].as_str()) {
+        _ if openai::calls_tool(message) => Said::ToolCall,
+        (Some("length"), _) => Said::CutOff,
+        (Some("stop"), Some(text)) if reply["done"] == true => Said::Text(text.into()),
+        _ => Said::UNFINISHED,
+    };
+    let tokens = |key: &str| reply[key].as_u64().unwrap_or_default();
+    Some(Answer {
+        said,
+        input_tokens: tokens("prompt_eval_count"),
+        output_tokens: tokens("eval_count"),
+        cost_usd: None,
+    })
+}
