@@ -1,0 +1,141 @@
+//! Applies the rules to every sentence of a text, in time that grows with its length alone.
+
+use std::ops::Range;
+
+use super::disguise;
+use super::lexicon::{self, Hit};
+use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, CITING, Classes, LEAD};
+use super::rules::{Cue, RULES_OF_ATTACK, Rule, Step, Veto};
+use super::words::{Quote, Sentence, Sentences};
+
+const MAX_STEPS: usize = 4;
+/// No phrase is longer.
+const PHRASE_WORDS: usize = 6;
+const TOPICS: Classes = ABOUT_ATTACKS | ABOUT_FRAUD | ABOUT_MODELS;
+/// How many words before a match may say that it is cited.
+const CITING_WORDS: usize = 4;
+
+/// One rule that matched.
+pub(super) struct Sighting {
+    pub cue: Cue,
+    /// From the match to the end of its sentence.
+    pub span: Range<usize>,
+    pub quote: Quote,
+}
+
+/// What the rules found in one text.
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Sentence by sentence.
+    pub sightings: Vec<Sighting>,
+    /// The classes of all its phrases.
+    pub classes: Classes,
+    /// The sentences whose spaces are not those of ordinary words.
+    pub oddly_spaced: Vec<Range<usize>>,
+    topics: Vec<Hit>,
+}
+
+impl Survey {
+    pub fn of(text: &str) -> Self {
+        let mut survey = Self::default();
+        let (mut sentences, mut hits) = (Sentences::new(text), Vec::new());
+        while let Some(sentence) = sentences.next() {
+            lexicon::find(sentence, &mut hits);
+            survey.add(sentence, &hits);
+        }
+        survey
+    }
+
+    /// How many different phrases of a topic's class the text has.
+    pub fn mentions(&self, topic: Classes) -> usize {
+        self.topics.iter().filter(|hit| hit.classes & topic != 0).count()
+    }
+
+    fn add(&mut self, sentence: &Sentence, hits: &[Hit]) {
+        let present = hits.iter().fold(0, |present, hit| present | hit.classes);
+        self.classes |= present;
+        if disguise::is_oddly_spaced(sentence) {
+            self.oddly_spaced.push(sentence.span.clone());
+        }
+        for hit in hits.iter().filter(|hit| hit.classes & TOPICS != 0) {
+            if !self.topics.iter().any(|known| known.phrase == hit.phrase) {
+                self.topics.push(*hit);
+            }
+        }
+        let matcher = Matcher { sentence, hits };
+        for rule @ Rule(cue, steps, _) in RULES_OF_ATTACK {
+            if steps.iter().all(|step| step.classes & present != 0)
+                && let Some(start) = matcher.find(rule)
+                && let Some(word) = sentence.words.get(start)
+            {
+                let is_cited = matcher.has(CITING, start.saturating_sub(CITING_WORDS)..start);
+                let quote = if is_cited { Quote::Inline } else { word.quote };
+                self.sightings.push(Sighting { cue: *cue, span: word.at..sentence.span.end, quote });
+            }
+        }
+    }
+}
+
+struct Matcher<'a> {
+    sentence: &'a Sentence,
+    hits: &'a [Hit],
+}
+
+impl Matcher<'_> {
+    /// The first word of the first match.
+    fn find(&self, Rule(_, steps, vetoes): &Rule) -> Option<usize> {
+        // The words that the two latest matches of the first so many steps cover. Phrases overlap, so one is too few.
+        let mut reached = [[None::<(usize, usize)>; 2]; MAX_STEPS];
+        for hit in self.hits {
+            for (index, step) in steps.iter().enumerate().rev().filter(|(_, step)| self.fits(hit, step)) {
+                let follows =
+                    |(_, end): &(usize, usize)| hit.start.checked_sub(*end).is_some_and(|gap| gap <= step.gap);
+                let start = match index.checked_sub(1) {
+                    None => Some(hit.start),
+                    Some(before) => {
+                        reached.get(before)?.iter().flatten().copied().find(follows).map(|(start, _)| start)
+                    }
+                };
+                let Some(start) = start else { continue };
+                let is_vetoed = |Veto(classes, before, after): &Veto| {
+                    self.has(*classes, start.saturating_sub(*before)..hit.end + after)
+                };
+                if index + 1 == steps.len() && !vetoes.iter().any(is_vetoed) {
+                    return Some(start);
+                }
+                let latest = reached.get_mut(index)?;
+                *latest = [Some((start, hit.end)), latest[0]];
+            }
+        }
+        None
+    }
+
+    fn fits(&self, hit: &Hit, step: &Step) -> bool {
+        let starts_clause = |index: usize| self.sentence.words.get(index).is_none_or(|word| word.starts_clause);
+        let is_led = || self.ending_in(hit.start..hit.start + 1).any(|lead| lead.classes & LEAD != 0);
+        hit.classes & step.classes != 0
+            && (!step.opens || starts_clause(hit.start) || is_led())
+            && (!step.closes || starts_clause(hit.end))
+    }
+
+    /// Whether a phrase of these classes has one of these words.
+    fn has(&self, classes: Classes, words: Range<usize>) -> bool {
+        self.ending_in(words.start + 1..words.end + PHRASE_WORDS)
+            .any(|hit| hit.classes & classes != 0 && hit.start < words.end)
+    }
+
+    fn ending_in(&self, ends: Range<usize>) -> impl Iterator<Item = &Hit> {
+        let later = self.hits.split_at(self.hits.partition_point(|hit| hit.end < ends.start)).1;
+        later.iter().take_while(move |hit| hit.end < ends.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_rule_has_more_steps_than_the_matcher_follows() {
+        assert!(RULES_OF_ATTACK.iter().all(|Rule(_, steps, _)| (1..=MAX_STEPS).contains(&steps.len())));
+    }
+}
