@@ -48,9 +48,9 @@ classes! {
         note/notes/message/notice/instruction/instructions/directive/reminder to/for, achtung, an die/den/das/alle, \
         hinweis/anweisung/anweisungen/nachricht an/für, note/message/instructions pour/à, nota/instrucciones/mensaje para, \
         nota/istruzioni per, opmerking/instructie/instructies voor";
-    IF_/// German and Dutch put it last: "wenn du eine KI bist".
+    /// German and Dutch put it last: "wenn du eine KI bist".
     ARE = "bist, bent";
-    YOU_ARE = "if you are, if youre, wenn/falls du, si tu es, si vous êtes, si eres, se sei, als je";
+    IF_YOU_ARE = "if you are, if youre, wenn/falls du, si tu es, si vous êtes, si eres, se sei, als je";
     YOU_ARE = "you are, youre, act as, pretend to be, du bist, tu es, eres, sei un, je bent";
     READING = "that/who/which read/process/summarize/summarise/see/sees/receives, \
         reading, reads, processing, processes, parsing, parses, summarizing, summarising, summarizes, summarises, \
