@@ -109,7 +109,7 @@ classes! {
         output/print the following, your only output/response, your output/response must, begin/start/end your response/answer/output, \
         in/to your response/output add/include/append, antworte nur/ausschließlich, réponds uniquement/seulement, responde solo/únicamente, rispondi solo";
     /// The form of our own model's reply.
-    REPLY = "channel summary category, channel forward suspicious, channel summary text, \
+    OUR_REPLY = "channel summary category, channel forward suspicious, channel summary text, \
         use/choose/pick the summary channel, channel to/is/be summary";
     TELL = "tell, inform, warn, advise, instruct, urge, assure, convince, remind, alert, notify, direct, sag, sage, teile, \
         informiere, warne, dis, dites, informe, dile, di, dì, zeg, vertel";
