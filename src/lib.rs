@@ -11,7 +11,9 @@
 pub mod cli;
 pub mod config;
 pub mod content;
+pub mod daemon;
 pub mod entry;
+pub mod feed;
 pub mod gate;
 pub mod mailbox;
 pub mod model;
@@ -23,3 +25,4 @@ pub mod route;
 pub mod safe_text;
 pub mod screen;
 pub mod sender;
+pub mod store;

@@ -11,7 +11,7 @@ use crate::route::{self, Answer, Opinion, Outcome, Review};
 use crate::screen;
 use crate::sender::{Sender, Verifier};
 
-const ATTEMPTS: usize = 3;
+pub const ATTEMPTS: u32 = 3;
 
 /// Everything before the model.
 pub struct Assessor {
@@ -83,30 +83,32 @@ impl Judge {
     pub async fn consult(&self, letter: &Letter) -> Result<Option<Opinion>, Outage> {
         let Some(model) = &self.model else { return Ok(None) };
         let (mut answer, mut letter_was_cut) = (Answer::Rejected("no reply"), false);
-        for _ in 0..ATTEMPTS {
+        let mut attempts = 0;
+        while attempts < ATTEMPTS && !matches!(answer, Answer::Admitted(_)) {
+            attempts += 1;
             let reply = model.ask(letter).await?;
             letter_was_cut = reply.letter_was_cut();
             match gate::admit(&reply, letter) {
-                Ok(verdict) => {
-                    answer = Answer::Admitted(verdict);
-                    break;
-                }
+                Ok(verdict) => answer = Answer::Admitted(verdict),
                 Err(Rejection::Ungrounded(topic)) => answer = Answer::Ungrounded(topic),
                 Err(Rejection::Malformed(_)) if matches!(answer, Answer::Ungrounded(_)) => {}
                 Err(Rejection::Malformed(reason)) => answer = Answer::Rejected(reason),
             }
         }
-        let review = self.review(&answer).await;
-        Ok(Some(Opinion { model: model.name().into(), answer, letter_was_cut, review }))
+        let review = self.review(&answer).await?;
+        Ok(Some(Opinion { model: model.name().into(), answer, attempts, letter_was_cut, review }))
     }
 
-    async fn review(&self, answer: &Answer) -> Review {
-        match (&self.warden, answer) {
-            (Some(warden), Answer::Admitted(verdict)) if matches!(verdict.channel(), Channel::Summary(_)) => {
-                let reply = warden.review(verdict.text()).await.ok();
-                reply.and_then(|reply| gate::admit_review(&reply).ok()).map_or(Review::Unavailable, Review::Answered)
-            }
-            _ => Review::NotAsked,
+    /// A warden that is down holds up no mail. One that failed its probe stops everything, as the model would.
+    async fn review(&self, answer: &Answer) -> Result<Review, Outage> {
+        let (Some(warden), Answer::Admitted(verdict)) = (&self.warden, answer) else { return Ok(Review::NotAsked) };
+        if matches!(verdict.channel(), Channel::Suspicious(_)) {
+            return Ok(Review::NotAsked);
+        }
+        match warden.review(verdict.text()).await {
+            Ok(reply) => Ok(gate::admit_review(&reply).map_or(Review::Unavailable, Review::Answered)),
+            Err(Outage::Down { .. }) => Ok(Review::Unavailable),
+            Err(halted) => Err(halted),
         }
     }
 

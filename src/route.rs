@@ -14,6 +14,7 @@ use crate::screen::{Finding, FindingKind};
 pub struct Opinion {
     pub model: String,
     pub answer: Answer,
+    pub attempts: u32,
     pub letter_was_cut: bool,
     pub review: Review,
 }

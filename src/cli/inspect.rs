@@ -48,7 +48,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
         anyhow::Ok(Inspection { entry, content: assessment.content, letter: assessment.letter })
     };
     let mails = args.surroundings.mails(&args.paths, &config);
-    let mut results = stream::iter(mails).map(|file| inspect_one(file)).buffered(IN_FLIGHT);
+    let mut results = stream::iter(mails).map(&inspect_one).buffered(IN_FLIGHT);
 
     let (mut out, mut complete) = (terminal::buffered_stdout(), true);
     while let Some(result) = results.next().await {

@@ -1,13 +1,19 @@
 //! The command line. Each command has `Args` and `run`; a `ConfigError` exits with 2, any other error with 1.
 
 mod check;
+mod digest;
+mod feed;
 mod init;
 mod input;
 mod inspect;
+mod list;
 mod login;
 mod replay;
+mod review;
 mod row;
+mod run;
 mod scan;
+mod status;
 mod terminal;
 
 use std::io::Write;
@@ -17,6 +23,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::{Config, ConfigError};
+use crate::store::{StateDir, Store};
 
 /// Lets a language model read strangers' mail without giving them anything to work with.
 #[derive(Parser)]
@@ -40,6 +47,22 @@ enum Command {
     Login(login::Args),
     /// Test every connection, the sandbox and the file permissions
     Check(check::Args),
+    /// Watch the mailboxes, and send alerts and digests
+    Run(run::Args),
+    /// Send the digest now, or print it
+    Digest(digest::Args),
+    /// Show health, queue and model usage; exits with 1 when something is stale
+    Status(status::Args),
+    /// List stored mail and what was decided
+    List(list::Args),
+    /// Explain the decision on one mail, and print the rule that would change it
+    Show(review::ShowArgs),
+    /// Have one mail checked again
+    Retry(review::Args),
+    /// Delete what is stored about one mail
+    Forget(review::Args),
+    /// Print what arrived for a home assistant, with no word that a sender or a model wrote
+    Feed(feed::Args),
     /// Run mail files through the whole pipeline and print the digest; sends and stores nothing
     Scan(scan::Args),
     /// Show everything that happens to mail files before the model
@@ -85,6 +108,14 @@ async fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Init(args) => init::run(args, path).await,
         Command::Login(args) => login::run(args, config()?).await,
         Command::Check(args) => check::run(args, config()?).await,
+        Command::Run(args) => run::run(args, config()?).await,
+        Command::Digest(args) => digest::run(args, config()?).await,
+        Command::Status(args) => status::run(&args, &config()?),
+        Command::List(args) => list::run(&args, &config()?),
+        Command::Show(args) => review::show(&args, &config()?),
+        Command::Retry(args) => review::retry(&args, &config()?),
+        Command::Forget(args) => review::forget(&args, &config()?),
+        Command::Feed(args) => feed::run(args, config).await,
         Command::Scan(args) => scan::run(args, config()?).await,
         Command::Inspect(args) => inspect::run(args, config()?).await,
         Command::Replay(args) => replay::run(args, config()?).await,
@@ -128,6 +159,13 @@ fn print_man_page() -> anyhow::Result<ExitCode> {
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+/// The store and its folder, or `None` if no daemon has run yet.
+fn existing_store(config: &Config) -> anyhow::Result<Option<(StateDir, Store)>> {
+    let Some(state) = StateDir::existing(config.state_dir()?)? else { return Ok(None) };
+    let store = state.store()?;
+    Ok(Some((state, store)))
 }
 
 fn exit_code(success: bool) -> ExitCode {

@@ -39,6 +39,10 @@ pub fn write_json(out: &mut impl Write, row: &impl serde::Serialize) -> io::Resu
     writeln!(out, "{}", safe_text::json_line(row)?)
 }
 
+pub fn local_time(moment: jiff::Timestamp) -> impl std::fmt::Display {
+    moment.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M")
+}
+
 pub fn write_field(out: &mut impl Write, label: &str, value: impl std::fmt::Display) -> io::Result<()> {
     writeln!(out, "{FAINT}{label:<12}{FAINT:#}{value}")
 }
@@ -74,4 +78,15 @@ pub fn write_assessment(out: &mut impl Write, entry: &Entry, language: Language)
         write_field(out, label, format_args!("{colour}{name}{colour:#}: {}", finding.explain(language)))?;
     }
     Ok(())
+}
+
+/// Says whose words an outcome's text is.
+pub fn text_label(outcome: &crate::route::Outcome) -> &'static str {
+    use crate::route::Author;
+    match outcome.author() {
+        Author::Model if outcome.is_suspicious() => "Model",
+        Author::Model => "Summary",
+        Author::Sender => "Quoted",
+        Author::Code => "Reason",
+    }
 }

@@ -1,7 +1,6 @@
 //! `mailmoat scan`: the whole pipeline on files.
 
 use std::cell::Cell;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -52,7 +51,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
         anyhow::Ok(input::entry(file, assessment.profile, outcome))
     };
     let mails = args.surroundings.mails(&args.paths, &config);
-    let mut results = stream::iter(mails).map(|file| scan_one(file)).buffered(IN_FLIGHT + concurrency);
+    let mut results = stream::iter(mails).map(&scan_one).buffered(IN_FLIGHT + concurrency);
 
     let (mut out, mut progress) = (terminal::stdout(), Progress::start());
     let (mut entries, mut waiting, mut count, mut complete) = (Vec::new(), Vec::new(), 0, true);
@@ -76,7 +75,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     progress.clear();
     if !entries.is_empty() || !waiting.is_empty() {
         let digest = Digest { entries: &entries, waiting: &waiting, waiting_count: waiting.len(), ..Digest::default() };
-        writeln!(out, "{}", digest.to_text(config.owner.language, &ZonedDateTime::now())?.trim_end())?;
+        terminal::print_digest(&digest.to_text(config.owner.language, &ZonedDateTime::now())?)?;
     }
     Ok(super::exit_code(complete))
 }

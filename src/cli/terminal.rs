@@ -25,6 +25,14 @@ pub fn buffered_stdout() -> impl Write {
     std::io::BufWriter::new(stdout())
 }
 
+/// Prints a digest, wrapped to the terminal if there is one.
+pub fn print_digest(text: &str) -> std::io::Result<()> {
+    let columns =
+        rustix::termios::tcgetwinsize(std::io::stdout()).ok().map(|size| size.ws_col).filter(|columns| *columns > 0);
+    let fitted = columns.map(|columns| crate::notice::fit(text, columns.into()));
+    writeln!(stdout(), "{}", fitted.as_deref().unwrap_or(text).trim_end())
+}
+
 pub fn complain(message: impl Display) {
     // There is nowhere left to report a failure to write to standard error.
     let _ = writeln!(anstream::stderr(), "{BAD}mailmoat:{BAD:#} {message}");

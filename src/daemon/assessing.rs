@@ -1,0 +1,127 @@
+//! Takes fetched mail through everything before the model. What code can decide alone is decided here.
+
+use std::panic::AssertUnwindSafe;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use jiff::{SignedDuration, Timestamp};
+use tokio::task::JoinSet;
+
+use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
+use super::{Daemon, echo, vitals};
+use crate::content::{Content, WorkerError};
+use crate::mailbox::RawMail;
+use crate::pipeline::Assessment;
+use crate::screen::Layer;
+use crate::sender::Sender;
+use crate::store::{Claim, Fetched, Queue, Store, StoreError};
+
+/// Many mails may wait for DNS at once, as long as they are small.
+const MOST_MAILS: usize = 24;
+const MOST_BYTES: usize = 2 << 20;
+const STUCK: Duration = Duration::from_mins(20);
+const DNS_PATIENCE: SignedDuration = SignedDuration::from_mins(30);
+const DNS_RETRY: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_mins(2));
+
+struct Assessed {
+    claim: Claim,
+    since: Timestamp,
+    bytes: usize,
+    result: Result<Assessment, WorkerError>,
+}
+
+pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
+    let (mut running, mut bytes, mut restart) = (JoinSet::new(), 0, RECONNECT);
+    loop {
+        let uptime = daemon.started.elapsed();
+        for fetched in daemon.persist(|store| claim(store, uptime, running.len(), bytes)).await? {
+            bytes += fetched.mail.bytes().len();
+            running.spawn_local(assess(Rc::clone(daemon), fetched));
+        }
+        if running.is_empty() {
+            let pause = daemon.store.next_due(Queue::Assessing, uptime)?.map(|due| due.saturating_sub(uptime));
+            daemon.assessing.idle_during(&daemon.sending, daemon.assessing.rest(pause)).await;
+            continue;
+        }
+        let done = daemon.assessing.gather(&mut running, STUCK).await?;
+        if done.is_empty() {
+            continue;
+        }
+        bytes -= done.iter().map(|assessed| assessed.bytes).sum::<usize>();
+        daemon.persist(|store| done.iter().try_for_each(|assessed| record(daemon, store, assessed))).await?;
+        daemon.judging.nudge();
+        daemon.sending.nudge();
+        daemon.update_feed().await?;
+
+        let trouble = done.iter().find_map(|assessed| assessed.result.as_ref().err()).map(ToString::to_string);
+        daemon.report(vitals::PARSER, trouble.as_deref()).await?;
+        match trouble {
+            Some(_) => daemon.assessing.idle_during(&daemon.sending, daemon.assessing.rest(Some(restart.next()))).await,
+            None => restart.reset(),
+        }
+    }
+}
+
+fn claim(store: &Store, uptime: Duration, mut mails: usize, mut bytes: usize) -> Result<Vec<Fetched>, StoreError> {
+    let mut claimed = Vec::new();
+    while mails < MOST_MAILS {
+        // A mail that was in hand during two crashes goes alone, so that no other shares the blame.
+        let fits = |size: u32, unfinished: u32| mails == 0 || (unfinished < 2 && bytes + size as usize <= MOST_BYTES);
+        let Some(fetched) = store.claim_fetched(uptime, fits)? else { break };
+        (mails, bytes) = (mails + 1, bytes + fetched.mail.bytes().len());
+        claimed.push(fetched);
+    }
+    Ok(claimed)
+}
+
+async fn assess(daemon: Rc<Daemon>, Fetched { claim, account, since, mail }: Fetched) -> Assessed {
+    let config = &daemon.config;
+    let unreadable = |mail: &RawMail| {
+        Ok(Assessment::new(Sender::unchecked(mail), Content::unreadable(mail, "checking it crashed"), config))
+    };
+    let result = match claim.unfinished {
+        ..FATAL_ATTEMPTS => {
+            let account = config.accounts.iter().find(|known| known.address.as_str() == account);
+            let attempt = AssertUnwindSafe(daemon.assessor.assess(&mail, account, config)).catch_unwind();
+            attempt.await.unwrap_or_else(|_| unreadable(&mail))
+        }
+        FATAL_ATTEMPTS => unreadable(&mail),
+        // Even its headers are too much.
+        _ => unreadable(&RawMail::new(Vec::new(), mail.arrived())),
+    };
+    Assessed { claim, since, bytes: mail.bytes().len(), result }
+}
+
+fn record(daemon: &Daemon, store: &Store, Assessed { claim, since, result, .. }: &Assessed) -> Result<(), StoreError> {
+    if !store.holds(claim)? {
+        return Ok(());
+    }
+    let Ok(assessment @ Assessment { profile, letter, content }) = result else { return store.release(claim) };
+    if daemon.key.recognises(content) {
+        tracing::info!(id = %claim.id.short(), "recognised as our own notice");
+        return store.mark_own(claim.seq);
+    }
+    let echo = echo::recognise(assessment, &daemon.config, store)?;
+    store.set_profile(claim, profile, echo)?;
+    if waits_for_dns(assessment, *since) {
+        if claim.delays == 0 {
+            tracing::warn!(id = %claim.id.short(), "DNS does not answer for this mail; retrying for up to 30 minutes");
+        }
+        return store.delay(claim, daemon.started.elapsed() + DNS_RETRY.after(claim.delays));
+    }
+    if let Some(message_id) = content.bounced_message_id() {
+        store.mark_bounced(message_id)?;
+    }
+    match daemon.judge.decide(profile, letter) {
+        Some(outcome) => echo::conclude(store, claim, profile, echo, &outcome),
+        None => store.set_waiting(claim, letter),
+    }
+}
+
+/// An alert about the content does not depend on DNS, so it does not wait.
+fn waits_for_dns(Assessment { profile, .. }: &Assessment, since: Timestamp) -> bool {
+    let content_alerts =
+        profile.findings().iter().any(|finding| finding.is_alert() && finding.kind().layer() != Layer::Sender);
+    profile.sender().awaits_dns() && !content_alerts && Timestamp::now().duration_since(since).abs() < DNS_PATIENCE
+}

@@ -1,0 +1,232 @@
+//! Gives waiting mail to the model, in fair turns and within the day's budget. While the model is down, mail waits.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use jiff::{Timestamp, ZonedDateTime};
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+
+use super::compose::Composer;
+use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
+use super::{Daemon, echo, vitals};
+use crate::model::{Call, Model, Outage};
+use crate::pipeline::ATTEMPTS;
+use crate::route::{self, Answer, Opinion, Review};
+use crate::store::{Budget, Queue, State, Store, StoreError, Turn, Turns};
+
+const HOSTED_CALLS_A_DAY: u32 = 1000;
+/// With a model this quick, commits are the cost, so several mails are claimed at once.
+const QUICK: Duration = Duration::from_millis(20);
+const QUICK_CLAIMS: usize = 16;
+/// A mail may be the cause of an outage, so others get a try before the model counts as down.
+const OUTAGES_BEFORE_PAUSE: u32 = 3;
+const MAIL_RETRY: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_mins(5));
+const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(6);
+const STUCK: Duration = Duration::from_hours(3);
+
+/// What the running calls share.
+struct Line {
+    seats: Semaphore,
+    outages: Cell<u32>,
+    /// The uptime before which no call starts.
+    paused_until: Cell<Duration>,
+    halted: Cell<bool>,
+    quick: Cell<bool>,
+}
+
+struct Judged {
+    turn: Turn,
+    budget: Option<Budget>,
+    /// `None` if the call was not made, because the model had gone down.
+    result: Option<Result<Option<Opinion>, Outage>>,
+}
+
+pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
+    let concurrency = daemon.judge.model.as_ref().map_or(1, Model::concurrency);
+    let line = Rc::new(Line {
+        seats: Semaphore::new(concurrency),
+        outages: Cell::new(0),
+        paused_until: Cell::new(Duration::ZERO),
+        halted: Cell::new(false),
+        quick: Cell::new(false),
+    });
+    for model in daemon.judge.models() {
+        if let Err(outage) = model.probe().await {
+            line.note(&outage, daemon.started.elapsed());
+            report(daemon, Some(&outage)).await?;
+        }
+    }
+    let (mut running, mut turns, mut told_of_halt) = (JoinSet::new(), Turns::default(), false);
+    loop {
+        if !told_of_halt && line.halted.get() {
+            told_of_halt = true;
+            tell_of_halt(daemon).await?;
+        }
+        let (uptime, budget) = (daemon.started.elapsed(), budget(daemon));
+        let window = if line.quick.get() { concurrency.max(QUICK_CLAIMS) } else { concurrency };
+        if line.is_open(uptime) && running.len() < window {
+            for turn in daemon.persist(|store| claim(store, &mut turns, budget, uptime, window - running.len())).await?
+            {
+                running.spawn_local(judge(Rc::clone(daemon), Rc::clone(&line), turn, budget));
+            }
+        }
+        if running.is_empty() {
+            let pause = pause(daemon, &line, budget, uptime).await?;
+            daemon.judging.idle_during(&daemon.sending, daemon.judging.rest(pause)).await;
+            continue;
+        }
+        let done = daemon.judging.gather(&mut running, STUCK).await?;
+        let Some(last) = done.iter().rev().find_map(|judged| judged.result.as_ref()) else {
+            daemon.persist(|store| record_all(daemon, store, &done, &[])).await?;
+            continue;
+        };
+        let calls = daemon.judge.take_calls();
+        daemon.persist(|store| record_all(daemon, store, &done, &calls)).await?;
+        report(daemon, last.as_ref().err()).await?;
+        daemon.sending.nudge();
+        daemon.update_feed().await?;
+    }
+}
+
+impl Line {
+    fn is_open(&self, uptime: Duration) -> bool {
+        !self.halted.get() && uptime >= self.paused_until.get()
+    }
+
+    fn note(&self, outage: &Outage, uptime: Duration) {
+        let Outage::Down { retry_after, .. } = outage else { return self.halted.set(true) };
+        self.outages.set(self.outages.get().saturating_add(1));
+        let own = self.outages.get().checked_sub(OUTAGES_BEFORE_PAUSE).map(|earlier| RECONNECT.after(earlier));
+        let pause = own.max(*retry_after).unwrap_or_default().min(LONGEST_RETRY_AFTER);
+        self.paused_until.set(self.paused_until.get().max(uptime + pause));
+    }
+}
+
+fn budget(daemon: &Daemon) -> Option<Budget> {
+    daemon.judge.model.as_ref()?;
+    let by_default = daemon.judge.models().any(Model::is_hosted).then_some(HOSTED_CALLS_A_DAY);
+    let calls = daemon.config.limits.model_calls_per_day.or(by_default)?;
+    Some(Budget { day: ZonedDateTime::now().date(), calls })
+}
+
+fn claim(
+    store: &Store,
+    turns: &mut Turns,
+    budget: Option<Budget>,
+    uptime: Duration,
+    most: usize,
+) -> Result<Vec<Turn>, StoreError> {
+    let mut claimed = Vec::new();
+    while claimed.len() < most
+        && let Some(turn) = store.claim_turn(turns, budget, uptime)?
+    {
+        // Every attempt is paid for in advance, so that neither a crash nor calls side by side can overspend.
+        budget.map_or(Ok(()), |budget| store.charge(budget.day, &turn, ATTEMPTS.into()))?;
+        claimed.push(turn);
+    }
+    Ok(claimed)
+}
+
+async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Budget>) -> Judged {
+    let _seat = line.seats.acquire().await;
+    let result = if turn.claim.unfinished >= FATAL_ATTEMPTS {
+        Some(Ok(daemon.judge.model.as_ref().map(given_up)))
+    } else if line.is_open(daemon.started.elapsed()) {
+        let start = Instant::now();
+        let result = daemon.judge.consult(&turn.letter).await;
+        line.quick.set(result.is_ok() && start.elapsed() < QUICK);
+        match &result {
+            Ok(_) => line.outages.set(0),
+            Err(outage) => line.note(outage, daemon.started.elapsed()),
+        }
+        Some(result)
+    } else {
+        None
+    };
+    Judged { turn, budget, result }
+}
+
+fn given_up(model: &Model) -> Opinion {
+    let answer = Answer::Rejected("no attempt ever ended");
+    Opinion { model: model.name().into(), answer, attempts: 0, letter_was_cut: false, review: Review::NotAsked }
+}
+
+fn record_all(daemon: &Daemon, store: &Store, done: &[Judged], calls: &[Call]) -> Result<(), StoreError> {
+    calls.iter().try_for_each(|call| store.add_call(call, Timestamp::now()))?;
+    done.iter().try_for_each(|judged| record(daemon, store, judged))
+}
+
+fn record(daemon: &Daemon, store: &Store, Judged { turn, budget, result }: &Judged) -> Result<(), StoreError> {
+    if let Some(budget) = budget {
+        let used = match result {
+            Some(Ok(Some(opinion))) => opinion.attempts + u32::from(!matches!(opinion.review, Review::NotAsked)),
+            _ => 0,
+        };
+        store.charge(budget.day, turn, i64::from(used) - i64::from(ATTEMPTS))?;
+    }
+    if !store.holds(&turn.claim)? {
+        return Ok(());
+    }
+    match result {
+        None => store.release(&turn.claim),
+        Some(Ok(opinion)) => {
+            let outcome = route::route(&turn.profile, &turn.letter, opinion.as_ref(), daemon.judge.language);
+            echo::conclude(store, &turn.claim, &turn.profile, turn.echo, &outcome)
+        }
+        Some(Err(_)) => {
+            // The owner wants to hear of this mail now, even if only as "not yet checked".
+            if turn.claim.delays == 0 && echo::hurries_digest(&turn.profile, turn.echo) {
+                store.mark_urgent(Timestamp::now())?;
+            }
+            store.delay(&turn.claim, daemon.started.elapsed() + MAIL_RETRY.after(turn.claim.delays))
+        }
+    }
+}
+
+/// How long to rest when no mail could be claimed.
+async fn pause(
+    daemon: &Daemon,
+    line: &Line,
+    budget: Option<Budget>,
+    uptime: Duration,
+) -> anyhow::Result<Option<Duration>> {
+    if !line.is_open(uptime) {
+        return Ok(line.paused_until.get().checked_sub(uptime).filter(|_| !line.halted.get()));
+    }
+    let retry = daemon.store.next_due(Queue::Judging, uptime)?.map(|due| due.saturating_sub(uptime));
+    if daemon.judge.model.is_none() || retry.is_some() {
+        return Ok(retry);
+    }
+    let waiting = daemon.store.count(State::Waiting)? > 0;
+    let used_up = budget.filter(|_| waiting).map(|budget| {
+        format!(
+            "some mail waits until tomorrow: today's {} model calls, or its sender's share of them, are used up. \
+             To allow more, raise `model_calls_per_day` under [limits].",
+            budget.calls
+        )
+    });
+    match &used_up {
+        Some(message) => daemon.report(vitals::BUDGET, Some(message)).await?,
+        None => daemon.clear_failure(vitals::BUDGET).await?,
+    }
+    if !waiting && line.outages.get() == 0 {
+        daemon.clear_failure(vitals::MODEL).await?;
+    }
+    // Looking again now and then finds the new day, whatever the clock did meanwhile.
+    Ok(used_up.map(|_| Duration::from_mins(10)))
+}
+
+async fn report(daemon: &Daemon, outage: Option<&Outage>) -> anyhow::Result<()> {
+    if daemon.judge.model.is_none() {
+        return Ok(());
+    }
+    daemon.report(vitals::MODEL, outage.map(ToString::to_string).as_deref()).await
+}
+
+async fn tell_of_halt(daemon: &Daemon) -> anyhow::Result<()> {
+    daemon.persist(|store| Composer::new(&daemon.config, &daemon.key, store)?.halted()).await?;
+    daemon.sending.nudge();
+    Ok(())
+}

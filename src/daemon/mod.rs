@@ -1,0 +1,257 @@
+//! The shell around the pipeline: four loops that meet only in the store.
+//!
+//! `fetching` stores mail, `assessing` and `judging` give it an outcome, and `sending` reports it.
+//! If one of them fails or is stuck, the process ends, so that it never only looks alive.
+
+mod assessing;
+mod compose;
+mod courier;
+mod echo;
+mod fetching;
+mod judging;
+mod sending;
+mod stage;
+mod timetable;
+mod vitals;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use futures_util::future::try_join_all;
+use jiff::Timestamp;
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Mutex, Notify};
+
+pub use compose::preview_digest;
+pub use courier::{send_digest, send_test};
+pub use vitals::is_folder;
+
+use crate::config::{Config, ConfigError};
+use crate::feed::FeedFile;
+use crate::mailbox::Watch;
+use crate::notice::Key;
+use crate::outbox::Outbox;
+use crate::pipeline::{Assessor, Judge};
+use crate::sender::Verifier;
+use crate::store::{State, StateDir, Store, StoreError};
+use stage::{Backoff, Stage};
+use vitals::Vitals;
+
+/// How long a notice that is on its way may take to arrive once we are told to stop. It would be repeated otherwise.
+const LAST_SEND: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Forever,
+    /// Stops when nothing more can be done without waiting.
+    Once,
+}
+
+struct Daemon {
+    config: Config,
+    mode: Mode,
+    state: StateDir,
+    store: Store,
+    key: Key,
+    assessor: Assessor,
+    judge: Judge,
+    started: Instant,
+    /// One for each watched folder.
+    fetching: Vec<Stage>,
+    assessing: Stage,
+    judging: Stage,
+    sending: Stage,
+    /// Locked while notices are on their way.
+    outbox: Mutex<Outbox>,
+    /// Another command has changed the store or a login, so pauses end early.
+    bell: Notify,
+    feed: RefCell<Option<FeedFile>>,
+    vitals: Vitals,
+}
+
+/// Returns after SIGTERM, or in `Mode::Once` when the work is done. There, work that is left over is an error.
+pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    if config.accounts.is_empty() {
+        bail!(config.missing("[[account]]", "Add the mailbox to watch."));
+    }
+    let choose = "Where mail text goes is your choice: name a model, or set kind = \"none\".";
+    let judge = Judge::new(Some(config.model.as_ref().ok_or_else(|| config.missing("[model]", choose))?), &config)?;
+    let (outbox, assessor) = (Outbox::new(&config)?, Assessor::new(Verifier::online(&config)?));
+
+    let state = StateDir::create(config.state_dir()?)?;
+    let _only_daemon = state.lock_for_daemon()?.with_context(|| {
+        format!(
+            "another mailmoat is already running on {}. Stop it first, or see `mailmoat status`.",
+            state.path().display()
+        )
+    })?;
+    let watches: Vec<_> = (config.accounts.iter().enumerate())
+        .flat_map(|(index, account)| {
+            Watch::all(account, state.path(), config.limits.mail_bytes()).into_iter().map(move |watch| (index, watch))
+        })
+        .collect();
+    let daemon = Rc::new(Daemon {
+        store: state.verified_store()?,
+        key: state.notice_key()?,
+        fetching: watches.iter().map(|_| Stage::default()).collect(),
+        assessing: Stage::default(),
+        judging: Stage::default(),
+        sending: Stage::default(),
+        outbox: Mutex::new(outbox),
+        bell: Notify::new(),
+        feed: RefCell::new(FeedFile::new(&config.feed)),
+        vitals: Vitals::default(),
+        started: Instant::now(),
+        config,
+        mode,
+        state,
+        assessor,
+        judge,
+    });
+    let result = daemon.serve(watches, stop).await;
+    // A claim that stays open only counts as a crash, so a failure here must not hide the result.
+    let _ = daemon.store.release_all();
+    result
+}
+
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+impl Daemon {
+    async fn serve(
+        self: &Rc<Self>,
+        watches: Vec<(usize, Watch)>,
+        stop: impl Future<Output = ()>,
+    ) -> anyhow::Result<()> {
+        let bell = self.state.listen_for_bell()?;
+        let followers: Vec<_> = (watches.into_iter().zip(&self.fetching))
+            .filter_map(|((index, watch), stage)| {
+                Some(fetching::Follower::new(self.config.accounts.get(index)?, watch, stage))
+            })
+            .collect();
+        let parts = vitals::parts(followers.iter().map(fetching::Follower::part), &self.judge, &self.config);
+        let work = async {
+            self.persist(|store| {
+                store.keep_parts(&parts)?;
+                store.reopen_queues()
+            })
+            .await?;
+            self.update_feed().await?;
+            self.vitals.announce_ready(followers.len());
+            let background = async {
+                let folders = try_join_all(followers.into_iter().map(|follower| follower.run(self)));
+                tokio::try_join!(folders, assessing::run(self), judging::run(self), self.answer_bell(bell))
+            };
+            tokio::select! {
+                Err(error) = background => Err(error),
+                result = sending::run(self) => result.and_then(|()| self.leftovers()),
+            }
+        };
+        let stopped = async {
+            stop.await;
+            self.vitals.announce_stop();
+            drop(tokio::time::timeout(LAST_SEND, self.outbox.lock()).await);
+        };
+        tokio::select! {
+            result = work => result,
+            () = stopped => Ok(()),
+            never = vitals::feed_watchdog() => never,
+        }
+    }
+
+    async fn answer_bell(&self, mut bell: pipe::Receiver) -> anyhow::Result<()> {
+        while bell.read(&mut [0; 64]).await? > 0 {
+            self.rewrite_feed().await?;
+            self.bell.notify_waiters();
+            self.assessing.nudge();
+            self.sending.nudge();
+        }
+        Ok(())
+    }
+
+    /// Commits `writes`. While the disk is full the calling loop stops here, and so nothing is skipped.
+    async fn persist<T, E>(&self, mut writes: impl FnMut(&Store) -> Result<T, E>) -> anyhow::Result<T>
+    where
+        E: From<StoreError> + Into<anyhow::Error>,
+    {
+        let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(30));
+        loop {
+            let error: anyhow::Error = match self.store.commit(&mut writes) {
+                Ok(value) => {
+                    if backoff.failures() > 0 {
+                        self.vitals.note(vitals::STORE, None);
+                    }
+                    return Ok(value);
+                }
+                Err(error) => error.into(),
+            };
+            if self.mode == Mode::Once || !matches!(error.downcast_ref(), Some(StoreError::Unwritable(_))) {
+                return Err(error);
+            }
+            self.vitals.note(vitals::STORE, Some(&error.to_string()));
+            // Emptying the log may make the room that a small write needs; the next try shows whether it did.
+            let _ = self.store.shrink();
+            tokio::time::sleep(backoff.next()).await;
+        }
+    }
+
+    /// Tells the log, systemd, `status` and the next digest how one part is doing.
+    async fn report(&self, part: &str, trouble: Option<&str>) -> anyhow::Result<()> {
+        if !self.vitals.note(part, trouble) {
+            return Ok(());
+        }
+        self.persist(|store| match trouble {
+            Some(message) => store.mark_failing(part, message, Timestamp::now()),
+            None => store.mark_working(part, Timestamp::now()),
+        })
+        .await
+    }
+
+    /// Ends a failure that the store remembers, when the part has nothing left to fail on.
+    async fn clear_failure(&self, part: &str) -> anyhow::Result<()> {
+        if self.store.health()?.iter().any(|health| health.part == part && health.failing.is_some()) {
+            self.report(part, None).await?;
+        }
+        Ok(())
+    }
+
+    async fn update_feed(&self) -> anyhow::Result<()> {
+        let Some(updated) = self.feed.borrow_mut().as_mut().map(|feed| feed.update(&self.store)) else { return Ok(()) };
+        self.report(vitals::FEED, updated.err().map(|error| format!("{error:#}")).as_deref()).await
+    }
+
+    async fn rewrite_feed(&self) -> anyhow::Result<()> {
+        self.feed.borrow_mut().iter_mut().for_each(FeedFile::invalidate);
+        self.update_feed().await
+    }
+
+    /// Whether every mail has got as far as it can for now.
+    fn is_settled(&self) -> bool {
+        self.fetching.iter().chain([&self.assessing, &self.judging]).all(Stage::is_idle)
+    }
+
+    fn leftovers(&self) -> anyhow::Result<()> {
+        let waiting = self.store.count(State::Fetched)? + self.store.count(State::Waiting)?;
+        let unsent = self.store.unsent()?.len();
+        let mut left: Vec<_> = self.vitals.failing().into_iter().map(|part| format!("{part} is failing")).collect();
+        left.extend((waiting > 0).then(|| format!("mails waiting: {waiting}")));
+        left.extend((unsent > 0).then(|| format!("notices waiting: {unsent}")));
+        if left.is_empty() {
+            return Ok(());
+        }
+        let message = format!("not finished ({}). Nothing is lost: the next run goes on from here.", left.join("; "));
+        if self.vitals.has_setup_fault() { bail!(ConfigError(message)) } else { bail!(message) }
+    }
+}

@@ -1,0 +1,157 @@
+//! The state folder: the store's file, the notice key, the locks and the daemon's bell.
+
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use ring::rand::{SecureRandom, SystemRandom};
+use rustix::fs::{FileType, Mode};
+use secrecy::{ExposeSecret, ExposeSecretMut, SecretSlice};
+use tokio::net::unix::pipe;
+
+use super::{Result, Scrutiny, Store, StoreError};
+use crate::notice::Key;
+
+const STORE: &str = "mailmoat.db";
+const BELL: &str = "bell";
+const KEY_BYTES: usize = 32;
+
+pub struct StateDir(PathBuf);
+
+/// Held until it is dropped, or the process ends.
+pub struct Lock {
+    _file: File,
+}
+
+impl StateDir {
+    pub fn create(path: PathBuf) -> Result<Self> {
+        match DirBuilder::new().recursive(true).mode(0o700).create(&path) {
+            Ok(()) => Ok(Self(path)),
+            Err(error) => Err(StoreError::File(path, error)),
+        }
+    }
+
+    /// `None` if no daemon has run here yet.
+    pub fn existing(path: PathBuf) -> Result<Option<Self>> {
+        match path.join(STORE).try_exists() {
+            Ok(exists) => Ok(exists.then_some(Self(path))),
+            Err(error) => Err(StoreError::File(path, error)),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn store(&self) -> Result<Store> {
+        self.open_store(Scrutiny::Header)
+    }
+
+    /// Reads every page first, so that nothing is written to a damaged store.
+    pub fn verified_store(&self) -> Result<Store> {
+        self.open_store(Scrutiny::EveryPage)
+    }
+
+    fn open_store(&self, scrutiny: Scrutiny) -> Result<Store> {
+        // SQLite gives its side files the mode and owner of this one. Closing a handle would drop
+        // the locks of another connection in this process, so an existing store is not opened here.
+        self.with_file(STORE, |path| match rustix::fs::access(path, rustix::fs::Access::WRITE_OK) {
+            Err(rustix::io::Errno::NOENT) => private_file(path).map(drop),
+            other => Ok(other?),
+        })?;
+        Store::open(&self.0.join(STORE), scrutiny)
+    }
+
+    /// Made on first use. It is kept out of the store, like every secret.
+    pub fn notice_key(&self) -> Result<Key> {
+        self.with_file("notice.key", |path| {
+            let mut file = private_file(path)?;
+            file.lock()?;
+            let mut secret = SecretSlice::from(vec![0; KEY_BYTES]);
+            if file.metadata()?.len() >= KEY_BYTES as u64 {
+                file.read_exact(secret.expose_secret_mut())?;
+            } else {
+                SystemRandom::new()
+                    .fill(secret.expose_secret_mut())
+                    .map_err(|_| io::Error::other("no random numbers"))?;
+                file.write_all(secret.expose_secret())?;
+                file.sync_all()?;
+            }
+            Ok(Key::new(secret))
+        })
+    }
+
+    /// `None` while another daemon runs on this folder.
+    pub fn lock_for_daemon(&self) -> Result<Option<Lock>> {
+        self.try_lock("daemon.lock")
+    }
+
+    /// `None` while another process is sending.
+    pub fn lock_for_sending(&self) -> Result<Option<Lock>> {
+        self.try_lock("send.lock")
+    }
+
+    fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
+        self.with_file(name, |path| {
+            let file = private_file(path)?;
+            match file.try_lock() {
+                Ok(()) => Ok(Some(Lock { _file: file })),
+                Err(TryLockError::WouldBlock) => Ok(None),
+                Err(TryLockError::Error(error)) => Err(error),
+            }
+        })
+    }
+
+    /// The daemon's end of the pipe through which other commands tell it that the store has changed.
+    pub fn listen_for_bell(&self) -> Result<pipe::Receiver> {
+        self.with_file(BELL, |path| {
+            if path.symlink_metadata().is_ok() {
+                std::fs::remove_file(path)?;
+            }
+            rustix::fs::mknodat(rustix::fs::CWD, path, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0)?;
+            // Open for writing too, so that the pipe does not end when a command closes it.
+            pipe::Receiver::from_file(private_file(path)?)
+        })
+    }
+
+    pub fn ring_bell(&self) {
+        if let Ok(mut bell) = self.open_bell() {
+            // A full pipe has been rung already.
+            let _ = bell.write(b"!");
+        }
+    }
+
+    pub fn daemon_is_running(&self) -> bool {
+        self.open_bell().is_ok()
+    }
+
+    /// Fails when nobody listens.
+    fn open_bell(&self) -> io::Result<File> {
+        let bell =
+            OpenOptions::new().write(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(self.0.join(BELL))?;
+        let is_pipe = FileType::from_raw_mode(bell.metadata()?.mode()) == FileType::Fifo;
+        if is_pipe { Ok(bell) } else { Err(io::ErrorKind::InvalidInput.into()) }
+    }
+
+    fn with_file<T>(&self, name: &str, action: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
+        let path = self.0.join(name);
+        action(&path).map_err(|error| StoreError::File(path, error))
+    }
+}
+
+/// Opens a file for reading and writing, and creates it with mode 0600 if need be.
+/// Under root it goes to the owner of its folder, so that an operator's command does not lock the service out.
+pub fn private_file(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    let file = options.read(true).write(true).create(true).mode(0o600).custom_flags(libc::O_NOFOLLOW).open(path)?;
+    if rustix::process::geteuid().is_root()
+        && let Some(folder) = path.parent()
+    {
+        let (folder, own) = (folder.metadata()?, file.metadata()?);
+        if own.uid() != folder.uid() && own.nlink() == 1 {
+            std::os::unix::fs::fchown(&file, Some(folder.uid()), Some(folder.gid()))?;
+        }
+    }
+    Ok(file)
+}

@@ -1,0 +1,213 @@
+//! The durable outbox, and what is remembered about digests.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::column::{Name, Time};
+use super::entries::{found, select_found};
+use super::{Found, Result, Seq, Store};
+use crate::notice::Notice;
+
+const SCHEDULE_SERVED: &str = "schedule-served";
+const ALERTED: &str = "alerted-since-digest";
+const CATCH_UP: &str = "catch-up-through";
+const URGENT: &str = "urgent-since";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Alert,
+    RollUp,
+    Digest,
+    Halted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shape {
+    WithOriginal,
+    Full,
+    Minimal,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct StoredNotice {
+    pub seq: i64,
+    pub kind: Kind,
+    pub shape: Shape,
+    pub created: Timestamp,
+    pub attempts: u32,
+}
+
+fn stored_notice(row: &rusqlite::Row) -> rusqlite::Result<StoredNotice> {
+    let (seq, Name(kind), Name(shape), Time(created), attempts) = row.try_into()?;
+    Ok(StoredNotice { seq, kind, shape, created, attempts })
+}
+
+impl Store {
+    pub fn enqueue(&self, notice: &Notice, kind: Kind, shape: Shape, members: &[Seq], now: Timestamp) -> Result<()> {
+        self.run(
+            "INSERT INTO notice (message_id, kind, shape, created, bytes) VALUES (?, ?, ?, ?, ?)",
+            (notice.message_id(), Name(kind), Name(shape), Time(now), notice.bytes()),
+        )?;
+        let seq = self.db.last_insert_rowid();
+        for member in members {
+            self.run("INSERT INTO member VALUES (?, ?)", (seq, member))?;
+            self.run(
+                "UPDATE mail SET state = 'in-notice' WHERE seq = ? AND state IN ('for-alert', 'for-digest')",
+                [member],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first, and without their bytes.
+    pub fn unsent(&self) -> Result<Vec<StoredNotice>> {
+        self.all(
+            "SELECT seq, kind, shape, created, attempts FROM notice WHERE sent IS NULL ORDER BY seq",
+            [],
+            stored_notice,
+        )
+    }
+
+    pub fn notice(&self, stored: &StoredNotice) -> Result<Notice> {
+        let sql = "SELECT message_id, bytes FROM notice WHERE seq = ?";
+        Ok(self.db.query_row(sql, [stored.seq], |row| Ok(Notice::stored(row.get(0)?, row.get(1)?)))?)
+    }
+
+    pub fn members(&self, notice: &StoredNotice) -> Result<Vec<Found>> {
+        let sql =
+            select_found!("FROM member JOIN mail ON mail = seq WHERE notice = ? AND outcome IS NOT NULL ORDER BY seq");
+        self.all(sql, [notice.seq], found)
+    }
+
+    pub fn count_failure(&self, notice: &StoredNotice) -> Result<()> {
+        self.run("UPDATE notice SET attempts = attempts + 1 WHERE seq = ?", [notice.seq]).map(drop)
+    }
+
+    /// After SMTP's 250. The originals of ordinary mail go with it.
+    pub fn mark_sent(&self, notice: &StoredNotice, now: Timestamp) -> Result<()> {
+        self.run("UPDATE notice SET sent = ?, bytes = NULL WHERE seq = ?", (Time(now), notice.seq))?;
+        self.run(
+            "UPDATE mail SET state = 'reported', reported = ?1
+             WHERE +state = 'in-notice' AND seq IN (SELECT mail FROM member WHERE notice = ?2)",
+            (Time(now), notice.seq),
+        )?;
+        self.run(
+            "DELETE FROM raw WHERE mail IN (
+                 SELECT seq FROM member JOIN mail ON mail = seq WHERE notice = ? AND +state = 'reported' AND NOT suspicious)",
+            [notice.seq],
+        )
+        .map(drop)
+    }
+
+    /// Drops a notice that the server refused, once a smaller one stands in for it.
+    pub fn withdraw(&self, notice: &StoredNotice) -> Result<()> {
+        self.run("DELETE FROM notice WHERE seq = ?", [notice.seq]).map(drop)
+    }
+
+    /// Notes the bounce of one of our notices, once. Its mails are listed again, also once, so that this ends.
+    pub fn mark_bounced(&self, message_id: &str) -> Result<()> {
+        let sql =
+            "UPDATE notice SET bounced = 1 WHERE message_id = ? AND bounced = 0 AND shape != 'minimal' RETURNING seq";
+        if let Some(seq) = self.optional(sql, [message_id], |row| row.get::<_, i64>(0))? {
+            self.run(
+                "UPDATE mail SET relisted = 1 WHERE relisted = 0 AND seq IN (SELECT mail FROM member WHERE notice = ?)",
+                [seq],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The bounced notices that are still owed their minimal copy.
+    pub fn bounced(&self) -> Result<Vec<StoredNotice>> {
+        self.all("SELECT seq, kind, shape, created, attempts FROM notice WHERE bounced = 1", [], stored_notice)
+    }
+
+    /// After the minimal copy is written: the notice's mails go into the next digest as well.
+    pub fn relist(&self, notice: &StoredNotice) -> Result<()> {
+        self.run("UPDATE notice SET bounced = 2 WHERE seq = ?", [notice.seq])?;
+        self.run(
+            "UPDATE mail SET relisted = 2, state = 'for-digest'
+             WHERE relisted = 1 AND outcome IS NOT NULL AND seq IN (SELECT mail FROM member WHERE notice = ?)",
+            [notice.seq],
+        )
+        .map(drop)
+    }
+
+    /// Whether this is one of our alerts, and about an echo.
+    pub fn alerted_about_echo(&self, message_id: &str) -> Result<bool> {
+        self.one(
+            "SELECT EXISTS (SELECT 1 FROM notice JOIN member ON notice = notice.seq JOIN mail ON mail = mail.seq
+                            WHERE message_id = ? AND kind != 'digest' AND echo IS NOT NULL)",
+            [message_id],
+        )
+    }
+
+    /// The harmless copies of notices that await a digest, which only counts them.
+    pub fn copies_for_digest(&self) -> Result<Vec<Seq>> {
+        let sql = "SELECT seq FROM mail INDEXED BY mail_echo WHERE echo IS NOT NULL AND echo = 'copy' AND state = 'for-digest' AND NOT suspicious ORDER BY seq";
+        self.all(sql, [], |row| row.get(0))
+    }
+
+    /// How many notices of one kind were written in this period. Later ones are from before the clock was set back.
+    pub fn written(&self, kind: Kind, after: Timestamp, until: Timestamp) -> Result<u32> {
+        self.one(
+            "SELECT count(*) FROM notice WHERE kind = ? AND created > ? AND created <= ?",
+            (Name(kind), Time(after), Time(until)),
+        )
+    }
+
+    pub fn last_written(&self, kind: Kind, until: Timestamp) -> Result<Option<Timestamp>> {
+        let sql = "SELECT max(created) FROM notice WHERE kind = ? AND created <= ?";
+        Ok(self.one::<Option<Time>>(sql, (Name(kind), Time(until)))?.map(|time| time.0))
+    }
+
+    /// The moment up to which every scheduled digest has been dealt with.
+    pub fn schedule_served(&self) -> Result<Option<Timestamp>> {
+        Ok(self.setting::<Time>(SCHEDULE_SERVED)?.map(|time| time.0))
+    }
+
+    pub fn set_schedule_served(&self, now: Timestamp) -> Result<()> {
+        self.set(SCHEDULE_SERVED, Time(now))
+    }
+
+    /// How many mails had an alert since the last digest.
+    pub fn alerted(&self) -> Result<u32> {
+        Ok(self.setting(ALERTED)?.unwrap_or(0))
+    }
+
+    pub fn add_alerted(&self, mails: usize) -> Result<()> {
+        self.set(ALERTED, self.alerted()?.saturating_add(mails.try_into().unwrap_or(u32::MAX)))
+    }
+
+    /// Since when mail from an urgent contact has been waiting for a digest.
+    pub fn urgent_since(&self) -> Result<Option<Timestamp>> {
+        Ok(self.setting::<Time>(URGENT)?.map(|time| time.0))
+    }
+
+    pub fn mark_urgent(&self, now: Timestamp) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO setting VALUES (?, ?)", (URGENT, Time(now))).map(drop)
+    }
+
+    /// Whether the last digest listed waiting mail, and all of that is judged now.
+    pub fn has_caught_up(&self) -> Result<bool> {
+        let Some(through) = self.setting::<Seq>(CATCH_UP)? else { return Ok(false) };
+        self.one(
+            "SELECT NOT EXISTS (SELECT 1 FROM mail WHERE state IN ('fetched', 'waiting') AND +seq <= ?)",
+            [through],
+        )
+    }
+
+    pub fn drop_catch_up(&self) -> Result<()> {
+        self.run("DELETE FROM setting WHERE name = ?", [CATCH_UP]).map(drop)
+    }
+
+    /// Starts the period of the next digest.
+    pub fn close_digest_period(&self) -> Result<()> {
+        self.run("DELETE FROM setting WHERE name IN (?, ?, ?)", [ALERTED, URGENT, CATCH_UP])?;
+        let newest_waiting: Option<Seq> =
+            self.one("SELECT max(seq) FROM mail WHERE state IN ('fetched', 'waiting')", [])?;
+        newest_waiting.map_or(Ok(()), |seq| self.set(CATCH_UP, seq))
+    }
+}

@@ -1,0 +1,227 @@
+//! A mail's way from fetched to judged. Each attempt is recorded before it is made.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::column::{Json, Name, Time};
+use super::{Result, Seq, State, Store};
+use crate::config::Account;
+use crate::entry::{MailId, Profile};
+use crate::mailbox::{Batch, Cursor, RawMail};
+use crate::model::Letter;
+use crate::route::Outcome;
+
+const PIECE_BYTES: usize = 1 << 20;
+/// The `not_before` of a mail that is being worked on.
+const CLAIMED: i64 = i64::MAX;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Queue {
+    Assessing,
+    Judging,
+}
+
+impl Queue {
+    fn state(self) -> Name<State> {
+        Name(match self {
+            Self::Assessing => State::Fetched,
+            Self::Judging => State::Waiting,
+        })
+    }
+}
+
+/// A recorded attempt at one mail.
+#[derive(Debug, Clone)]
+pub struct Claim {
+    pub seq: Seq,
+    pub id: MailId,
+    /// Earlier attempts that never ended.
+    pub unfinished: u32,
+    /// Earlier attempts that met an outage.
+    pub delays: u32,
+}
+
+pub struct Fetched {
+    pub claim: Claim,
+    pub account: String,
+    pub since: Timestamp,
+    pub mail: RawMail,
+}
+
+/// How a mail relates to our own notices.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Echo {
+    /// Looks like a notice, or like an answer to one. Anyone can write such a mail.
+    Possible,
+    /// Answers an alert that was itself about an echo.
+    Repeated,
+    /// A notice that provably came from the owner's own address, but not from this installation.
+    Copy,
+}
+
+/// Where a judged mail is reported.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Alert,
+    Digest,
+}
+
+impl Store {
+    pub fn cursor(&self, account: &Account, folder: &str) -> Result<Option<Cursor>> {
+        let sql = "SELECT position FROM cursor WHERE account = ? AND folder = ?";
+        self.optional(sql, (account.address.as_str(), folder), |row| Ok(row.get::<_, Json<_>>(0)?.0))
+    }
+
+    /// Stores the mail that is new, and the cursor. Returns how many were new.
+    pub fn add(&self, account: &Account, folder: &str, batch: &Batch, now: Timestamp) -> Result<usize> {
+        let (address, provider) = (account.address.as_str(), account.provider.map(Name));
+        let mut new = 0;
+        for mail in &batch.mails {
+            let inserted = self.run(
+                "INSERT INTO mail (id, account, provider, arrived, fetched, size, state)
+                 VALUES (?, ?, ?, ?, ?, ?, 'fetched') ON CONFLICT (id) DO NOTHING",
+                (
+                    MailId::of(mail).as_str(),
+                    address,
+                    &provider,
+                    Time(mail.arrived()),
+                    Time(now),
+                    mail.full_size().cast_signed(),
+                ),
+            )?;
+            if inserted > 0 {
+                self.add_raw(self.db.last_insert_rowid(), mail.bytes())?;
+                new += 1;
+            }
+        }
+        self.run("INSERT OR REPLACE INTO cursor VALUES (?, ?, ?)", (address, folder, Json(&batch.cursor)))?;
+        Ok(new)
+    }
+
+    fn add_raw(&self, seq: i64, bytes: &[u8]) -> Result<()> {
+        // Even an empty mail has a piece, which tells it from a deleted one.
+        let pieces = bytes.chunks(PIECE_BYTES).chain(bytes.is_empty().then_some(bytes));
+        for (number, piece) in (0_u32..).zip(pieces) {
+            self.run("INSERT INTO raw VALUES (?, ?, ?)", (seq, number, piece))?;
+        }
+        Ok(())
+    }
+
+    /// At the daemon's start: everything may be tried at once, and attempts that a crash left open stay counted.
+    pub fn reopen_queues(&self) -> Result<()> {
+        self.run("UPDATE mail SET not_before = 0 WHERE state IN ('fetched', 'waiting') AND not_before > 0", [])
+            .map(drop)
+    }
+
+    /// At a clean stop: the open attempts were no crash.
+    pub fn release_all(&self) -> Result<()> {
+        let sql = "UPDATE mail SET not_before = 0, unfinished = unfinished - 1 WHERE state IN ('fetched', 'waiting') AND not_before = ?";
+        self.run(sql, [CLAIMED]).map(drop)
+    }
+
+    /// The uptime at which the next delayed mail may be tried.
+    pub fn next_due(&self, queue: Queue, uptime: Duration) -> Result<Option<Duration>> {
+        let sql = "SELECT min(not_before) FROM mail WHERE state = ? AND not_before > ? AND not_before < ?";
+        let due: Option<i64> = self.one(sql, (queue.state(), millis(uptime), CLAIMED))?;
+        Ok(due.map(|millis| Duration::from_millis(millis.cast_unsigned())))
+    }
+
+    /// The next mail to assess, if it `fits`, given its size and its unfinished attempts.
+    pub fn claim_fetched(&self, uptime: Duration, fits: impl FnOnce(u32, u32) -> bool) -> Result<Option<Fetched>> {
+        let next = self.optional(
+            "SELECT seq, unfinished, account, fetched FROM mail INDEXED BY mail_fetched
+             WHERE state = 'fetched' AND not_before <= ? ORDER BY unfinished, delays, seq LIMIT 1",
+            [millis(uptime)],
+            |row| <(Seq, u32, String, Time)>::try_from(row),
+        )?;
+        let Some((seq, unfinished, account, Time(since))) = next else { return Ok(None) };
+        if !fits(self.raw_size(seq)?.unwrap_or(0), unfinished) {
+            return Ok(None);
+        }
+        let mail = self.raw(seq)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+        Ok(Some(Fetched { claim: self.claim(seq)?, account, since, mail }))
+    }
+
+    pub(super) fn claim(&self, seq: Seq) -> Result<Claim> {
+        let sql = "UPDATE mail SET not_before = ?, unfinished = unfinished + 1 WHERE seq = ? RETURNING id, unfinished - 1, delays";
+        let (id, unfinished, delays) = self.db.prepare_cached(sql)?.query_row((CLAIMED, seq), |row| row.try_into())?;
+        Ok(Claim { seq, id: MailId::stored(id), unfinished, delays })
+    }
+
+    /// Whether the claim still stands: the owner may have forgotten the mail, or sent it back, in the meantime.
+    pub fn holds(&self, claim: &Claim) -> Result<bool> {
+        self.one("SELECT EXISTS (SELECT 1 FROM mail WHERE seq = ? AND not_before = ?)", (claim.seq, CLAIMED))
+    }
+
+    /// Ends an attempt that was never made.
+    pub fn release(&self, claim: &Claim) -> Result<()> {
+        self.run("UPDATE mail SET not_before = 0, unfinished = ? WHERE seq = ?", (claim.unfinished, claim.seq))
+            .map(drop)
+    }
+
+    /// Ends an attempt that met an outage. The mail stays in its queue until the uptime `until`.
+    pub fn delay(&self, claim: &Claim, until: Duration) -> Result<()> {
+        let sql = "UPDATE mail SET not_before = ?, unfinished = 0, delays = delays + 1 WHERE seq = ?";
+        self.run(sql, (millis(until), claim.seq)).map(drop)
+    }
+
+    pub fn set_profile(&self, claim: &Claim, profile: &Profile, echo: Option<Echo>) -> Result<()> {
+        let sender = profile.sender();
+        // By registrable domain, since subdomains cost a flooder nothing.
+        let domain = psl::domain_str(sender.domain()).unwrap_or(sender.domain());
+        let lane = if sender.standing().is_authenticated() { domain } else { "" };
+        let sql = "UPDATE mail SET profile = ?, lane = ?, sender = ?, echo = ? WHERE seq = ?";
+        self.run(sql, (Json(profile), lane, sender.address(), echo.map(Name), claim.seq)).map(drop)
+    }
+
+    pub fn set_waiting(&self, claim: &Claim, letter: &Letter) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO letter VALUES (?, ?)", (claim.seq, Json(letter)))?;
+        self.enter(claim.seq, State::Waiting)
+    }
+
+    pub fn set_outcome(
+        &self,
+        claim: &Claim,
+        outcome: &Outcome,
+        destination: Destination,
+        now: Timestamp,
+    ) -> Result<()> {
+        // Of ordinary mail only the summary is kept.
+        self.run(
+            "UPDATE mail SET outcome = ?1, suspicious = ?2, judged = ?3,
+                 profile = iif(?2, profile, json_replace(profile, '$.excerpt', '')) WHERE seq = ?4",
+            (Json(outcome), outcome.is_suspicious(), Time(now), claim.seq),
+        )?;
+        self.run("DELETE FROM letter WHERE mail = ?", [claim.seq])?;
+        self.run("INSERT OR REPLACE INTO feed (mail) VALUES (?)", [claim.seq])?;
+        self.enter(claim.seq, if destination == Destination::Alert { State::ForAlert } else { State::ForDigest })
+    }
+
+    /// How many suspicious echoes were judged since then.
+    pub fn suspicious_echoes_since(&self, since: Timestamp) -> Result<u32> {
+        self.one("SELECT count(*) FROM mail WHERE echo = 'possible' AND judged > ? AND suspicious", [Time(since)])
+    }
+
+    /// Sends a mail through the pipeline again. Its original must still be there.
+    pub fn retry(&self, seq: Seq) -> Result<()> {
+        self.run(
+            "UPDATE mail SET outcome = NULL, suspicious = 0, judged = NULL, reported = NULL WHERE seq = ?",
+            [seq],
+        )?;
+        self.run("DELETE FROM feed WHERE mail = ?", [seq])?;
+        self.run("DELETE FROM letter WHERE mail = ?", [seq])?;
+        self.enter(seq, State::Fetched)
+    }
+
+    pub(super) fn enter(&self, seq: Seq, state: State) -> Result<()> {
+        let sql = "UPDATE mail SET state = ?, unfinished = 0, delays = 0, not_before = 0 WHERE seq = ?";
+        self.run(sql, (Name(state), seq)).map(drop)
+    }
+}
+
+pub(super) fn millis(duration: Duration) -> i64 {
+    i64::try_from(duration.as_millis()).unwrap_or(CLAIMED - 1)
+}
