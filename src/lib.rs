@@ -17,6 +17,7 @@ pub mod feed;
 pub mod gate;
 pub mod mailbox;
 pub mod model;
+pub mod net;
 pub mod notice;
 pub mod outbox;
 pub mod pipeline;

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use account::{Account, Smtp};
+pub use account::{Account, Credentials, Fingerprint, Folder, OAuth, Proof, Protocol, Server, ServerUrl, Smtp, Trust};
 pub use contact::Contact;
 pub use load::ConfigError;
 pub use model::{ModelConfig, ModelKind};
