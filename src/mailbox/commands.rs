@@ -1,0 +1,199 @@
+//! The IMAP commands that touch folders and mail. All of them only read.
+
+use std::collections::BTreeMap;
+
+use async_imap::imap_proto::{AttributeValue, MailboxDatum, NameAttribute, Response};
+use jiff::Timestamp;
+
+use super::MailboxError;
+use super::session::{Answer, FolderState, Session, is_passing};
+use super::wire::Text;
+use crate::net::server_words;
+
+/// A server that understates sizes cannot make one command hold more than this, beyond a single mail.
+const MAX_HELD_BYTES: usize = 8 << 20;
+
+/// A folder as the server lists it.
+#[derive(Clone)]
+pub struct Listed {
+    /// In modified UTF-7.
+    wire_name: String,
+    /// Such as `\Junk` (RFC 6154).
+    pub special_use: Option<&'static str>,
+}
+
+impl Listed {
+    pub fn inbox() -> Self {
+        Self { wire_name: "INBOX".into(), special_use: None }
+    }
+
+    pub fn name(&self) -> String {
+        // The decoder panics on a run that is not base64, such as the "&D" of "R&D-2" from a careless server.
+        let is_run = |run: &str| {
+            let padded = run.replace(',', "/");
+            base64::Engine::decode(&base64::engine::general_purpose::STANDARD_NO_PAD, padded).is_ok()
+        };
+        let mut runs = self.wire_name.split('&').skip(1);
+        if self.wire_name.contains('&') && runs.all(|rest| rest.split_once('-').is_some_and(|(run, _)| is_run(run))) {
+            return utf7_imap::decode_utf7_imap(self.wire_name.clone());
+        }
+        self.wire_name.clone()
+    }
+
+    /// The folder that the config means by `name`: by exact name or special use, else whatever the letter case.
+    pub fn find<'a>(folders: &'a [Self], name: &str) -> Option<&'a Self> {
+        let exact = |folder: &&Self| {
+            folder.name() == name
+                || folder.wire_name == name
+                || folder.special_use.is_some_and(|special| special.eq_ignore_ascii_case(name))
+        };
+        let alike = |folder: &&Self| folder.name().to_lowercase() == name.to_lowercase();
+        folders.iter().find(exact).or_else(|| folders.iter().find(alike))
+    }
+}
+
+/// What the server told of one mail. Any part may be missing.
+#[derive(Debug, Default)]
+pub struct Fetched {
+    /// Its place in the folder, from 1.
+    pub position: u32,
+    pub size: Option<u32>,
+    pub arrived: Option<Timestamp>,
+    /// Flags and Gmail's labels.
+    pub labels: Vec<String>,
+    pub text: Option<Text>,
+}
+
+impl Fetched {
+    pub fn bytes(&self) -> &[u8] {
+        self.text.as_ref().map_or(&[], |text| &text.bytes)
+    }
+}
+
+/// Mails by UID, and whether the server says that these are all.
+pub struct Page {
+    pub mails: BTreeMap<u32, Fetched>,
+    pub answer: Answer,
+}
+
+impl Session {
+    /// The folders that can hold mail.
+    pub async fn list(&mut self) -> Result<Vec<Listed>, MailboxError> {
+        let mut folders = Vec::new();
+        let collect = |response: &Response, _| {
+            if let Response::MailboxData(MailboxDatum::List(folder)) = response
+                && !folder.name_attributes.contains(&NameAttribute::NoSelect)
+                && !folder.name.contains(char::is_control)
+            {
+                let special_use = folder.name_attributes.iter().find_map(special_use);
+                // The parser leaves a quoted string's escapes in place.
+                let wire_name = folder.name.replace("\\\"", "\"").replace("\\\\", "\\");
+                folders.push(Listed { wire_name, special_use });
+            }
+        };
+        self.require("LIST \"\" \"*\"", collect).await?;
+        Ok(folders)
+    }
+
+    pub async fn examine(&mut self, folder: &Listed) -> Result<(), MailboxError> {
+        self.folder = FolderState::default();
+        let quoted = folder.wire_name.replace('\\', "\\\\").replace('"', "\\\"");
+        match self.command(&format!("EXAMINE \"{quoted}\""), |_, _| {}).await? {
+            Ok(()) => {}
+            Err(said) if is_passing(&said) || !self.is_usable() => return Err(self.turned_away(&said)),
+            Err(said) => {
+                return Err(MailboxError::Setup(format!(
+                    "{} will not open the folder {:?}: {}. Check `folders`, and the account's rights.",
+                    self.server(),
+                    folder.name(),
+                    server_words(&said, None)
+                )));
+            }
+        }
+        if self.folder.highest_uid.is_none() {
+            let last = if self.folder.count == 0 { None } else { self.search("*").await?.pop() };
+            self.folder.highest_uid = Some(last.unwrap_or(0));
+        }
+        Ok(())
+    }
+
+    /// The UIDs that match, in rising order.
+    pub async fn search(&mut self, query: &str) -> Result<Vec<u32>, MailboxError> {
+        let mut found = Vec::new();
+        let collect = |response: &Response, _| {
+            if let Response::MailboxData(MailboxDatum::Search(uids)) = response {
+                found.extend(uids);
+            }
+        };
+        self.require(&format!("UID SEARCH {query}"), collect).await?;
+        found.sort_unstable();
+        found.dedup();
+        self.folder.highest_uid = self.folder.highest_uid.max(found.last().copied());
+        Ok(found)
+    }
+
+    pub async fn fetch_uids(&mut self, uids: &[u32], items: &str) -> Result<Page, MailboxError> {
+        let runs = uids.chunk_by(|a, b| a.checked_add(1) == Some(*b)).filter_map(|run| match run {
+            [first, .., last] => Some(format!("{first}:{last}")),
+            _ => run.first().map(u32::to_string),
+        });
+        self.fetch(&format!("UID FETCH {} (UID {items})", runs.collect::<Vec<_>>().join(","))).await
+    }
+
+    /// Up to `count` mails, of which the last is at `position`.
+    pub async fn fetch_up_to(&mut self, position: u32, count: u32, items: &str) -> Result<Page, MailboxError> {
+        if position == 0 || count == 0 {
+            return Ok(Page { mails: BTreeMap::new(), answer: Ok(()) });
+        }
+        self.fetch(&format!("FETCH {}:{position} (UID {items})", position.saturating_sub(count) + 1)).await
+    }
+
+    /// A mail may come in several responses, in any order, and between news of other mails' flags.
+    async fn fetch(&mut self, command: &str) -> Result<Page, MailboxError> {
+        let mut mails = BTreeMap::<u32, Fetched>::new();
+        let mut held = 0;
+        let collect = |response: &Response, mut text: Option<Text>| {
+            let Response::Fetch(position, attributes) = response else { return };
+            let uid = attributes.iter().find_map(|attribute| match attribute {
+                AttributeValue::Uid(uid) => Some(*uid),
+                _ => None,
+            });
+            let Some(mail) = uid.map(|uid| mails.entry(uid).or_default()) else { return };
+            mail.position = *position;
+            for attribute in attributes {
+                match attribute {
+                    AttributeValue::Rfc822Size(size) => mail.size = Some(*size),
+                    AttributeValue::InternalDate(date) => {
+                        mail.arrived = Timestamp::strptime("%d-%b-%Y %H:%M:%S %z", date.trim()).ok();
+                    }
+                    AttributeValue::Flags(labels) | AttributeValue::GmailLabels(labels) => {
+                        mail.labels.extend(labels.iter().map(|label| label.replace("\\\\", "\\")));
+                    }
+                    AttributeValue::BodySection { data: Some(quoted), .. } => {
+                        text = Some(Text { bytes: quoted.to_vec(), sent: quoted.len() as u64 });
+                    }
+                    _ => {}
+                }
+            }
+            if let Some(text) = text.filter(|_| held < MAX_HELD_BYTES) {
+                held += text.bytes.len();
+                mail.text = Some(text);
+            }
+        };
+        let answer = self.command(command, collect).await?;
+        Ok(Page { mails, answer })
+    }
+}
+
+fn special_use(attribute: &NameAttribute) -> Option<&'static str> {
+    Some(match attribute {
+        NameAttribute::All => "\\All",
+        NameAttribute::Archive => "\\Archive",
+        NameAttribute::Drafts => "\\Drafts",
+        NameAttribute::Flagged => "\\Flagged",
+        NameAttribute::Junk => "\\Junk",
+        NameAttribute::Sent => "\\Sent",
+        NameAttribute::Trash => "\\Trash",
+        _ => return None,
+    })
+}

@@ -1,0 +1,68 @@
+//! Finds our place again after a server has given a folder's mail new UIDs.
+
+use super::MailboxError;
+use super::cursor::{Backlog, Cursor, MARKS, Sieve};
+use super::mark::{self, Mark};
+use super::session::Session;
+
+const PAGE: u32 = 500;
+/// A folder of up to this many mails, none of which we know, is taken for a new one.
+const SMALL_FOLDER: u32 = 200;
+
+/// A marked mail under its new UID.
+struct Found {
+    position: u32,
+    uid: u32,
+    mark: Mark,
+}
+
+/// A cursor at the start of the renumbered folder, with a sieve for what `old` had passed.
+pub async fn resync(session: &mut Session, old: &Cursor) -> Result<Cursor, MailboxError> {
+    let (validity, highest_uid) = (session.folder.validity, session.folder.highest_uid.unwrap_or(0));
+    let mut backlog = Backlog { last_uid: highest_uid, sieve: Sieve::Marks };
+    if old.backlog.is_some() {
+        backlog.sieve = Sieve::HeaderDate;
+    } else if old.has_unmarked {
+        let found = find_marks(session, old).await?;
+        if !found.is_empty() || session.folder.count > SMALL_FOLDER {
+            backlog.sieve = Sieve::HeaderDate;
+        }
+        if let Some(last) = found.last().filter(|_| order_is_kept(&found, old)) {
+            backlog.last_uid = last.uid;
+        }
+    }
+    Ok(Cursor { validity, last_uid: 0, backlog: Some(backlog), stuck_since: None, owed: Vec::new(), ..old.clone() })
+}
+
+/// Looks from the end, where the marked mail usually is. A page that the server refuses just yields none.
+async fn find_marks(session: &mut Session, old: &Cursor) -> Result<Vec<Found>, MailboxError> {
+    let mut found = Vec::new();
+    let mut position = session.folder.count;
+    while position > 0 && found.len() < old.marks.len() && session.is_usable() {
+        let page = session.fetch_up_to(position, PAGE, mark::FIELDS).await?;
+        let with_text = page.mails.into_iter().filter(|(_, mail)| mail.text.is_some());
+        let marked = with_text.map(|(uid, mail)| Found { position: mail.position, uid, mark: Mark::of(mail.bytes()) });
+        found.extend(marked.filter(|mail| old.marks.contains(&mail.mark)));
+        position = position.saturating_sub(PAGE);
+    }
+    found.sort_unstable_by_key(|mail| mail.uid);
+    Ok(found)
+}
+
+/// If the marked mails still stand together and in order, whatever follows them is new.
+fn order_is_kept(found: &[Found], old: &Cursor) -> bool {
+    let mut marks = old.marks.iter();
+    found.is_sorted_by(|a, b| a.position.checked_add(1) == Some(b.position))
+        && found.iter().all(|mail| marks.any(|mark| *mark == mail.mark))
+}
+
+/// Moves `cursor` past its backlog, and marks the last mails of it, whether they were handed over or left alone.
+pub async fn leave_backlog(session: &mut Session, cursor: &mut Cursor) -> Result<(), MailboxError> {
+    let Some(backlog) = cursor.backlog.take() else { return Ok(()) };
+    let page = session.fetch_up_to(session.folder.count, MARKS, mark::FIELDS).await?;
+    let passed = page.mails.range(..=backlog.last_uid).map(|(_, mail)| mail).filter(|mail| mail.text.is_some());
+    cursor.marks = passed.map(|mail| Mark::of(mail.bytes())).collect();
+    cursor.has_unmarked = page.answer.is_err() || page.mails.len() < session.folder.count as usize;
+    cursor.last_uid = backlog.last_uid;
+    Ok(())
+}

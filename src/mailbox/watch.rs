@@ -1,0 +1,224 @@
+//! Follows one folder: decides which mail comes next, and waits for more.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use tokio::time::{Instant, sleep_until};
+
+use super::cursor::{Cursor, DAY};
+use super::download::Outcome;
+use super::link::{Door, Link};
+use super::{MailboxError, RawMail, resync};
+use crate::config::Account;
+
+/// Short, because Gmail and home routers drop a quiet connection without a word.
+const IDLE_FOR: Duration = Duration::from_secs(180);
+const POLL_EVERY: Duration = Duration::from_secs(30);
+/// The least that a wait without news takes, so that a server that ends IDLE at once is not hammered.
+const SHORTEST_WAIT: Duration = Duration::from_secs(5);
+const BATCH_MAILS: usize = 128;
+/// How long one mail may keep breaking the connection before the mail behind it gets its turn.
+const STUCK_FOR: SignedDuration = SignedDuration::from_mins(15);
+const MAX_OWED: usize = 200;
+
+/// Mail in UID order, and the cursor to store with it. With no mail, only the cursor has moved.
+pub struct Batch {
+    pub mails: Vec<RawMail>,
+    pub cursor: Cursor,
+}
+
+/// Follows one folder. After an error the next call connects anew; the caller backs off in between.
+pub struct Watch {
+    link: Link,
+    backfill_days: u16,
+    poll_interval: Option<Duration>,
+    /// What the last search found beyond the last batch, and that batch's cursor.
+    queue: Option<(Cursor, Vec<u32>)>,
+    /// Whether withheld mail is due for another try.
+    owed_is_due: bool,
+}
+
+impl Watch {
+    /// One watch for each of the account's folders. Touches no network.
+    pub fn all(account: &Account, state_dir: &Path, max_mail_bytes: u64) -> Vec<Self> {
+        let door = Rc::new(Door::new(account, state_dir, max_mail_bytes));
+        let watch = |folder| Self {
+            link: Link::new(door.clone(), folder),
+            backfill_days: account.backfill_days,
+            poll_interval: account.poll_interval(),
+            queue: None,
+            owed_is_due: true,
+        };
+        account.folders().into_iter().map(watch).collect()
+    }
+
+    /// The folder as the config or the preset names it: the key of its cursor.
+    pub fn folder(&self) -> &str {
+        &self.link.folder.name
+    }
+
+    /// The next few megabytes of mail after `stored`, or `None` when there is nothing new.
+    pub async fn fetch(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, MailboxError> {
+        let was_connected = self.link.is_connected();
+        match self.step(stored).await {
+            // A connection may die while nobody uses it.
+            Err(MailboxError::Unreachable(_)) if was_connected => self.step(stored).await,
+            outcome => outcome,
+        }
+    }
+
+    /// Returns when there may be new mail, and within a few minutes at the latest.
+    pub async fn wait(&mut self) -> Result<(), MailboxError> {
+        let started = Instant::now();
+        let mut rest = self.poll_interval.unwrap_or(POLL_EVERY);
+        if !self.link.is_connected() {
+            rest = rest.min(SHORTEST_WAIT);
+        } else if let Some(session) = self.link.ready() {
+            if !session.folder.has_news && session.can("IDLE") {
+                // If the connection has died, the next fetch makes a new one, and reports it if that fails.
+                let _ = session.idle(self.poll_interval.map_or(IDLE_FOR, |interval| interval.min(IDLE_FOR))).await;
+                if session.can("IDLE") {
+                    rest = rest.min(SHORTEST_WAIT);
+                }
+            }
+            if session.folder.has_news {
+                return Ok(());
+            }
+        } else {
+            rest = self.poll_interval.unwrap_or(IDLE_FOR);
+        }
+        sleep_until(started + rest).await;
+        self.link.refresh();
+        self.owed_is_due = true;
+        Ok(())
+    }
+
+    pub async fn close(mut self) {
+        if let Some(session) = self.link.disconnect() {
+            session.log_out().await;
+        }
+    }
+
+    async fn step(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, MailboxError> {
+        let outcome = self.advance(stored).await;
+        if outcome.is_err() {
+            self.link.disconnect();
+        }
+        outcome
+    }
+
+    async fn advance(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, MailboxError> {
+        let Some(session) = self.link.try_session().await? else { return Ok(None) };
+        let (validity, highest_uid) = (session.folder.validity, session.folder.highest_uid.unwrap_or(0));
+        let cursor = match stored {
+            None => Cursor::first(validity, highest_uid, self.backfill_days),
+            // A server that was restored from a backup gives out used UIDs under the same UIDVALIDITY.
+            Some(stored) if stored.validity != validity || stored.last_uid > highest_uid => {
+                tracing::warn!(folder = self.link.folder.name, "the server has renumbered the folder");
+                resync::resync(self.link.session().await?, stored).await?
+            }
+            Some(stored) => stored.clone(),
+        };
+
+        let mut batch = Batch { mails: Vec::new(), cursor };
+        let mut uids = self.next_uids(&batch.cursor).await?;
+        if !uids.is_empty() {
+            let taken = self.take(&uids, &mut batch).await?;
+            uids.drain(..taken.min(uids.len()));
+            if let Some(last) = batch.mails.last().filter(|_| uids.is_empty()) {
+                batch.cursor.caught_up(last.arrived());
+            }
+        } else if batch.cursor.backlog.is_some() {
+            resync::leave_backlog(self.link.session().await?, &mut batch.cursor).await?;
+        } else if self.owed_is_due {
+            self.collect_owed(&mut batch).await;
+        }
+
+        if self.link.session().await?.folder.validity != batch.cursor.validity {
+            return Err(MailboxError::Unreachable("the server renumbered the folder while it was read.".into()));
+        }
+        self.queue = (!uids.is_empty()).then(|| (batch.cursor.clone(), uids));
+        Ok((stored != Some(&batch.cursor)).then_some(batch))
+    }
+
+    async fn next_uids(&mut self, cursor: &Cursor) -> Result<Vec<u32>, MailboxError> {
+        if let Some((_, uids)) = self.queue.take().filter(|(after, _)| after == cursor) {
+            return Ok(uids);
+        }
+        let Some(query) = cursor.query() else { return Ok(Vec::new()) };
+        let session = self.link.session().await?;
+        let mut uids = Vec::new();
+        // A server may announce a mail only at the end of the search that missed it.
+        for _ in 0..2 {
+            session.folder.has_news = false;
+            uids = session.search(&query).await?;
+            // `n:*` always matches the last mail, even below n.
+            uids.retain(|uid| *uid > cursor.last_uid);
+            if !uids.is_empty() || !session.folder.has_news {
+                break;
+            }
+        }
+        Ok(uids)
+    }
+
+    /// Moves `batch` past the first few of `uids`, and says how many.
+    async fn take(&mut self, uids: &[u32], batch: &mut Batch) -> Result<usize, MailboxError> {
+        let Batch { mails, cursor } = batch;
+        let now = Timestamp::now();
+        let count = if cursor.stuck_since.is_some() { 1 } else { BATCH_MAILS };
+        let page = uids.get(..count).unwrap_or(uids);
+        let Some(&first) = page.first() else { return Ok(0) };
+        let attempt = match self.link.download(page, cursor).await {
+            Ok(none) if none.is_empty() => self.link.insist(first, cursor).await.map(|outcome| vec![outcome]),
+            other => other,
+        };
+        let outcomes = match (attempt, cursor.stuck_since) {
+            (Ok(outcomes), _) => outcomes,
+            // The time goes into the cursor, so that it also counts for `run --once`.
+            (Err(MailboxError::Unreachable(_)), None) => {
+                cursor.stuck_since = Some(now);
+                return Ok(0);
+            }
+            (Err(MailboxError::Unreachable(_)), Some(since)) if now.duration_since(since).abs() > STUCK_FOR => {
+                vec![self.link.settle(first, cursor).await?]
+            }
+            (Err(error), _) => return Err(error),
+        };
+
+        let taken = outcomes.len();
+        cursor.stuck_since = None;
+        for (&uid, outcome) in page.iter().zip(outcomes) {
+            cursor.last_uid = uid;
+            if let Outcome::Withheld(_) = outcome {
+                tracing::warn!(folder = self.link.folder.name, uid, "the server will not hand over a mail");
+                cursor.owed.extend((cursor.owed.len() < MAX_OWED).then_some((uid, now)));
+                self.owed_is_due = false;
+            }
+            if let Outcome::Mail(mail) | Outcome::Withheld(mail) = outcome {
+                cursor.remember(mail.bytes());
+                mails.push(mail);
+            }
+        }
+        Ok(taken)
+    }
+
+    /// For a day, a mail that was reported without its text is handed over again if the server relents.
+    async fn collect_owed(&mut self, Batch { mails, cursor }: &mut Batch) {
+        let now = Timestamp::now();
+        cursor.owed.retain(|(_, since)| now.duration_since(*since) < DAY);
+        for (uid, _) in cursor.owed.clone() {
+            if let Ok(Some(mail)) = self.link.whole(uid).await {
+                cursor.owed.retain(|(owed, _)| *owed != uid);
+                return mails.push(mail);
+            }
+            // One broken connection a round is enough. The others go first next time.
+            if !self.link.is_connected() {
+                cursor.owed.sort_by_key(|(owed, _)| *owed == uid);
+                break;
+            }
+        }
+        self.owed_is_due = false;
+    }
+}
