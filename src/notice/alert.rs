@@ -5,7 +5,7 @@ use super::fold::Lineup;
 use super::page::{self, Block, Tone};
 use super::rank::Mail;
 use super::seal::seal;
-use super::words::{Danger, Words};
+use super::words::Danger;
 use super::{Form, Letterhead, Notice, RenderError};
 use crate::entry::Entry;
 use crate::gate::{Channel, Threat};
@@ -46,7 +46,7 @@ fn single(
     letterhead: &Letterhead,
 ) -> Result<Notice, RenderError> {
     let words = view.words;
-    let (danger, headline) = diagnose(entry, words);
+    let (danger, headline) = diagnose(entry, view);
     let attached = original.filter(|mail| !mail.is_cut() && mail.bytes().len() <= ORIGINAL_BYTES).map(RawMail::bytes);
     let mut blocks = vec![
         Block::Banner { tone: Tone::Danger, headline: format!("{headline}."), advice: words.advice(danger) },
@@ -68,17 +68,13 @@ fn single(
 }
 
 /// The kind of danger, and a sentence that says what is wrong.
-fn diagnose(entry: &Entry, words: Words) -> (Danger, &'static str) {
+fn diagnose(entry: &Entry, view: &View) -> (Danger, &'static str) {
     let worst = entry.findings().find(|finding| finding.is_alert()).map(Finding::kind);
     let threat = match entry.outcome.as_ref().map(|outcome| outcome.channel()) {
         Some(Channel::Suspicious(threat)) => threat,
         _ => worst.map_or(Threat::Other, FindingKind::threat),
     };
-    let headline = match worst {
-        None | Some(FindingKind::ModelSuspicious) => words.suspicion(threat),
-        Some(kind) => kind.sentence(words.0),
-    };
-    (Danger::of(worst, threat), headline)
+    (Danger::of(worst, threat), worst.map_or(view.words.suspicious(), |kind| view.sentence(kind, entry)))
 }
 
 fn roll_up(entries: &[Entry], view: &View, letterhead: &Letterhead) -> Result<Notice, RenderError> {
@@ -92,7 +88,7 @@ fn roll_up(entries: &[Entry], view: &View, letterhead: &Letterhead) -> Result<No
         }
         limit = limit * 3 / 4;
     };
-    let worst = mails.iter().min_by_key(|mail| mail.urgency()).map(|mail| diagnose(mail.entry, words).0);
+    let worst = mails.iter().min_by_key(|mail| mail.urgency()).map(|mail| diagnose(mail.entry, view).0);
     let worst = worst.map(|danger| words.danger(danger)).unwrap_or_default();
     let subject = format!("{SUBJECT}: {} ({}: {worst})", words.mails(entries.len()), words.worst());
     seal(&subject, &blocks, None, letterhead)

@@ -10,9 +10,10 @@ use super::page::Block;
 use super::words::Words;
 use crate::config::Language;
 use crate::entry::Entry;
+use crate::gate::Channel;
 use crate::route::{Author, Outcome};
 use crate::safe_text::SafeText;
-use crate::screen::Finding;
+use crate::screen::{Finding, FindingKind};
 use crate::sender::Standing;
 
 const ONE_LINE_CHARS: usize = 140;
@@ -80,9 +81,11 @@ pub struct Remark {
 pub struct Card {
     pub size: Size,
     pub is_folded: bool,
-    /// `None`, like `subject`, where the head of the fold says it.
+    /// `None` where the head of the fold says it.
     pub origin: Option<Origin>,
     pub subject: Option<SafeText>,
+    /// Whether the subject is that of the thread, but for a "Re:".
+    pub subject_is_said: bool,
     /// At most one of these three is there: the model's summary, the sender's own words, or the model's reason.
     pub summary: Option<SafeText>,
     pub quote: Option<SafeText>,
@@ -154,14 +157,15 @@ impl<'a> View<'a> {
     pub fn card(&self, entry: &Entry, size: Size) -> Card {
         let attachments = if self.form == Form::Full { entry.profile.attachments() } else { &[] };
         let mut card = Card {
-            size,
+            size: if self.form == Form::Full { size } else { Size::OneLine },
             is_folded: false,
             origin: Some(self.origin(entry)),
             subject: self.subject(entry),
+            subject_is_said: false,
             summary: None,
             quote: None,
             reason: None,
-            findings: entry.findings().take(self.findings).map(|finding| self.remark(finding)).collect(),
+            findings: entry.findings().take(self.findings).map(|finding| self.remark(finding, entry)).collect(),
             more_findings: entry.findings().count().saturating_sub(self.findings),
             attachments: (attachments.iter().take(ATTACHMENTS))
                 .filter_map(|attachment| self.foreign(|| SafeText::line(&attachment.name, LABEL_CHARS)))
@@ -212,10 +216,18 @@ impl<'a> View<'a> {
         (self.form == Form::Minimal).then(|| Block::Remark(self.words.shortened().into()))
     }
 
-    fn remark(&self, finding: &Finding) -> Remark {
+    /// The model's suspicion is told with its category.
+    pub fn sentence(&self, kind: FindingKind, entry: &Entry) -> &'static str {
+        match (kind, entry.outcome.as_ref().map(Outcome::channel)) {
+            (FindingKind::ModelSuspicious, Some(Channel::Suspicious(threat))) => self.words.suspicion(threat),
+            _ => kind.sentence(self.words.0),
+        }
+    }
+
+    fn remark(&self, finding: &Finding, entry: &Entry) -> Remark {
         Remark {
             is_alert: finding.is_alert(),
-            sentence: finding.kind().sentence(self.words.0),
+            sentence: self.sentence(finding.kind(), entry),
             detail: finding.detail().and_then(|detail| self.foreign(|| detail.clone())),
         }
     }

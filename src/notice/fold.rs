@@ -88,7 +88,7 @@ impl<'a> Fold<'a> {
             let mut card = view.card(mail.entry, size);
             card.is_folded = is_folded;
             card.origin.take_if(|_| sender_is_said);
-            card.subject.take_if(|_| said == Some(bare_subject(mail)));
+            card.subject_is_said = said == Some(bare_subject(mail));
             (mail, Block::Card(Box::new(card)))
         })
     }

@@ -194,9 +194,7 @@ impl Words {
                 "The model thinks that this sender poses as someone else",
                 "Das Modell vermutet, dass sich der Absender als jemand anderes ausgibt",
             ),
-            Threat::Other => {
-                self.pick("The model finds this mail suspicious", "Das Modell hält diese Mail für verdächtig")
-            }
+            Threat::Other => FindingKind::ModelSuspicious.sentence(self.0),
         }
     }
 
