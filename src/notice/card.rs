@@ -40,6 +40,8 @@ pub struct View<'a> {
 pub enum Size {
     Full,
     OneLine,
+    /// One line, of which a narrow screen may show only the start.
+    Teaser,
 }
 
 /// Who sent a mail, and how sure that is.
@@ -48,7 +50,8 @@ pub struct Origin {
     pub name: Option<SafeText>,
     pub address: Option<SafeText>,
     pub label: Option<SafeText>,
-    pub standing: Standing,
+    /// The standing's style.
+    pub class: &'static str,
     standing_words: &'static str,
     domain: Option<SafeText>,
     by_provider: Option<&'static str>,
@@ -104,7 +107,11 @@ pub struct Card {
 
 impl Card {
     pub fn is_one_line(&self) -> bool {
-        self.size == Size::OneLine
+        self.size != Size::Full
+    }
+
+    pub fn is_teaser(&self) -> bool {
+        self.size == Size::Teaser
     }
 }
 
@@ -126,7 +133,7 @@ impl<'a> View<'a> {
             address: self.foreign(|| profile.address()).or_else(|| self.placeholder(words.no_sender())),
             label: profile.rule().label.as_ref().and_then(|label| self.foreign(|| SafeText::line(label, LABEL_CHARS))),
             by_provider: sender.reported_by_provider().then(|| words.by_provider()),
-            ..self.standing(sender.standing(), self.foreign(|| SafeText::address(sender.domain())))
+            ..self.standing(entry, self.foreign(|| SafeText::address(sender.domain())))
         }
     }
 
@@ -134,11 +141,13 @@ impl<'a> View<'a> {
     pub fn shared_origin(&self, entry: &Entry, shared: Option<&str>) -> Origin {
         let show = |text: &str| self.foreign(|| SafeText::address(text));
         let domain = shared.and_then(|shared| show(shared.rsplit('@').next()?));
-        Origin { address: shared.and_then(show), ..self.standing(entry.profile.sender().standing(), domain) }
+        Origin { address: shared.and_then(show), ..self.standing(entry, domain) }
     }
 
-    fn standing(&self, standing: Standing, domain: Option<SafeText>) -> Origin {
-        let words = self.words;
+    fn standing(&self, entry: &Entry, domain: Option<SafeText>) -> Origin {
+        let (words, standing) = (self.words, entry.profile.sender().standing());
+        // A phisher's own domain verifies too, and green would reassure.
+        let class = if entry.is_suspicious() && standing.is_authenticated() { "soft" } else { standing.name() };
         let (standing_words, domain) = match (standing, domain) {
             (Standing::Owner, _) => (words.standing_owner(), None),
             (Standing::Verified, None) => (words.confirmed(), None),
@@ -147,7 +156,7 @@ impl<'a> View<'a> {
             (Standing::Failed, None) => (words.refuted(), None),
             (Standing::Failed, domain) => (words.not_sent_by(), domain),
         };
-        Origin { name: None, address: None, label: None, standing, standing_words, domain, by_provider: None }
+        Origin { name: None, address: None, label: None, class, standing_words, domain, by_provider: None }
     }
 
     pub fn subject(&self, entry: &Entry) -> Option<SafeText> {
@@ -181,8 +190,8 @@ impl<'a> View<'a> {
             return Card { caveat: Some(self.words.not_yet_checked()), ..card };
         };
         let text = self.foreign(|| match size {
-            Size::Full => outcome.text().clone(),
-            Size::OneLine => SafeText::line(outcome.text().as_str(), ONE_LINE_CHARS),
+            Size::Full => unbroken(outcome.text()),
+            Size::OneLine | Size::Teaser => SafeText::line(outcome.text().as_str(), ONE_LINE_CHARS),
         });
         match (outcome.author(), outcome.is_suspicious()) {
             (Author::Model, true) => card.reason = text,
@@ -205,7 +214,7 @@ impl<'a> View<'a> {
         let remark = if models.is_empty() {
             (!entries.is_empty()).then(|| self.words.judged_by_code())
         } else {
-            has_summary.then(|| self.words.retold())
+            (has_summary && self.form == Form::Full).then(|| self.words.retold())
         };
         let models = models.into_iter().take(MODELS).map(|model| SafeText::line(model, 2 * LABEL_CHARS)).collect();
         Block::Footer { models, remark }
@@ -228,13 +237,18 @@ impl<'a> View<'a> {
         Remark {
             is_alert: finding.is_alert(),
             sentence: self.sentence(finding.kind(), entry),
-            detail: finding.detail().and_then(|detail| self.foreign(|| detail.clone())),
+            detail: finding.detail().and_then(|detail| self.foreign(|| unbroken(detail))),
         }
     }
 
     fn placeholder(&self, words: &str) -> Option<SafeText> {
         self.foreign(|| SafeText::line(words, LABEL_CHARS))
     }
+}
+
+/// `SafeText` may hold line breaks, and in plain text a new line could pass for one of ours.
+fn unbroken(text: &SafeText) -> SafeText {
+    if text.as_str().contains('\n') { SafeText::line(text.as_str(), usize::MAX) } else { text.clone() }
 }
 
 /// An account's address, or the path of a file.

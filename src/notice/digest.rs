@@ -162,6 +162,11 @@ impl Digest<'_> {
             blocks.push(Block::hint(words.see_status(), STATUS));
         }
         if self.alert_count > 0 {
+            blocks.push(Block::Section(Section {
+                tone: Tone::Plain,
+                title: words.alerts_sent(),
+                count: self.alert_count,
+            }));
             blocks.push(fold::see_all(words.alerted(self.alert_count), view, LIST_SUSPICIOUS));
         }
         if blocks.is_empty() && self.entries.is_empty() && self.waiting_total() == 0 {

@@ -202,15 +202,18 @@ pub fn conversations<'a>(mails: &[Mail<'a>]) -> Vec<Fold<'a>> {
     });
     let fold = |group: Vec<Mail<'a>>| {
         let first = *group.first()?;
-        let is_newsletter = first.topic() == Topic::Newsletter;
         let is_list = heading(first).list_id.is_some();
-        let bond = match (is_list, is_newsletter) {
+        let bond = match (is_list, first.topic() == Topic::Newsletter) {
             (true, _) => Bond::List,
             (false, true) => Bond::Sender,
             (false, false) => Bond::Thread,
         };
-        let is_chatter = is_list && group.len() > 1 && first.topic() == Topic::Other;
-        let fold = Fold::new(bond, group, if is_newsletter || is_chatter { Size::OneLine } else { Size::Full });
+        let size = match first.topic() {
+            Topic::Newsletter => Size::Teaser,
+            Topic::Other if is_list && group.len() > 1 => Size::OneLine,
+            _ => Size::Full,
+        };
+        let fold = Fold::new(bond, group, size);
         Some(((fold.topic(), !is_known(first), !first.is_authenticated()), fold))
     };
     let mut folds: Vec<_> = groups.into_iter().filter_map(fold).collect();

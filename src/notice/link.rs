@@ -36,6 +36,7 @@ fn is_plain(id: &str) -> bool {
     id.len() <= MESSAGE_ID_BYTES && id.split_once('@').is_some_and(|(left, right)| is_atom(left) && is_atom(right))
 }
 
+/// Dots too, so that no domain stands in a link that a client has broken across lines.
 fn encode(text: &str) -> String {
-    url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('.', "%2E")
 }

@@ -54,6 +54,13 @@ fn the_reason_the_hidden_text_and_the_excerpt_are_labelled_and_set_apart() {
 }
 
 #[test]
+fn a_verified_sender_is_not_shown_in_green_on_suspicious_mail() {
+    let green = "class=\"verified\"";
+    assert!(Desk::new().digest(&[eve().entry()]).html().contains(green));
+    assert!(!Desk::new().alert(&[eve().suspected("payment", "Odd.").entry()]).html().contains(green));
+}
+
+#[test]
 fn the_original_is_attached_unchanged_and_opaque_if_it_is_whole_and_small_enough() {
     let entry = || eve().alerting("dmarc-fail", "impersonation").entry();
     let bytes = b"Subject: x\r\n\r\nbare\nline \xff\x00\r\n.\r\n".to_vec();

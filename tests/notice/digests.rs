@@ -53,8 +53,8 @@ fn a_mail_has_its_sender_standing_subject_account_time_id_label_and_notes() {
     for phrase in ["Helen Okafor", "office[at]school[.]test", "Trip", "A summary.", "Class 4b", "form.pdf"] {
         assert_times(&digest, phrase, 1);
     }
-    assert_says(&digest, &["Replies go to another domain", "other[.]test", "sent by school[.]test", "09:12"]);
-    assert_says(&digest, &["bot[at]home[.]test", entries[0].id.short()]);
+    assert_says(&digest, &["Replies go to another domain", "other[.]test", "09:12"]);
+    assert_says(&digest, &["sent by school[.]test", "bot[at]home[.]test", entries[0].id.short()]);
 }
 
 #[test]
@@ -124,7 +124,8 @@ fn a_forgery_joins_neither_the_thread_nor_the_list_of_the_sender_whom_it_names()
         let entries = entries([genuine.clone(), forged, genuine]);
         let digest = Desk::new().digest(&entries);
         let id = |n: usize| entries[n].id.short();
-        assert_says(&digest, &[id(0), id(2), "Forged.", "sender not confirmed", id(1)]);
+        assert_says(&digest, &[id(0), id(2), "Forged.", id(1)]);
+        assert_says(&digest, &[id(2), "sender not confirmed", id(1)]);
         assert_times(&digest, "2 mails", 1);
         assert_times(&digest, "sent by post[.]test", 1);
     }

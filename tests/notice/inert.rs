@@ -97,8 +97,9 @@ fn linked(provider: Provider, message_id: &str) -> Vec<Entry> {
 
 #[test]
 fn the_original_is_linked_where_the_provider_can_search_for_it() {
-    let gmail = "https://mail.google.com/mail/?authuser=bot%40home.test#search/rfc822msgid%3Aa%2Bb%3D%2F1%40post.test";
-    let fastmail = "https://app.fastmail.com/mail/search:msgid%3Aa%2Bb%3D%2F1%40post.test";
+    let gmail =
+        "https://mail.google.com/mail/?authuser=bot%40home%2Etest#search/rfc822msgid%3Aa%2Bb%3D%2F1%40post%2Etest";
+    let fastmail = "https://app.fastmail.com/mail/search:msgid%3Aa%2Bb%3D%2F1%40post%2Etest";
     for (provider, link) in [(Provider::Gmail, gmail), (Provider::Fastmail, fastmail)] {
         let entries = linked(provider, "a+b=/1@post.test");
         for notice in [Desk::new().digest(&entries), Desk::new().alert(&entries)] {
