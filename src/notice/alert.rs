@@ -62,7 +62,7 @@ fn single(
         blocks.push(Block::Remark(remark.into()));
     }
     blocks.push(Block::hint(words.see_why(), format!("mailmoat show {}", entry.id.short())));
-    blocks.push(view.footer(std::slice::from_ref(entry)));
+    blocks.push(Block::Footer(view.footer(std::slice::from_ref(entry))));
     // The ID keeps clients from stacking unrelated alerts into one conversation.
     seal(&format!("{SUBJECT}: {} ({})", words.danger(danger), entry.id.short()), &blocks, attached, letterhead)
 }
@@ -102,6 +102,6 @@ fn roll_up_blocks(entries: &[Entry], lineup: &Lineup, view: &View) -> Vec<Block>
     blocks.extend(lineup.tail(view, LIST_SUSPICIOUS));
     blocks.extend(view.apology());
     blocks.push(Block::hint(words.see_one(), "mailmoat show ID"));
-    blocks.push(view.footer(entries));
+    blocks.push(Block::Footer(view.footer(entries)));
     blocks
 }

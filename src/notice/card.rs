@@ -6,7 +6,7 @@ use jiff::ZonedDateTime;
 
 use super::Form;
 use super::link::OriginalLink;
-use super::page::Block;
+use super::page::{Block, Footer};
 use super::words::Words;
 use crate::config::Language;
 use crate::entry::Entry;
@@ -207,7 +207,7 @@ impl<'a> View<'a> {
     }
 
     /// Names the models that judged `entries`.
-    pub fn footer(&self, entries: &[Entry]) -> Block {
+    pub fn footer(&self, entries: &[Entry]) -> Footer {
         let outcomes = || entries.iter().filter_map(|entry| entry.outcome.as_ref());
         let models: BTreeSet<_> = outcomes().filter_map(Outcome::model).collect();
         let has_summary = outcomes().any(|outcome| outcome.author() == Author::Model && !outcome.is_suspicious());
@@ -217,7 +217,7 @@ impl<'a> View<'a> {
             (has_summary && self.form == Form::Full).then(|| self.words.retold())
         };
         let models = models.into_iter().take(MODELS).map(|model| SafeText::line(model, 2 * LABEL_CHARS)).collect();
-        Block::Footer { models, remark }
+        Footer { models, remark }
     }
 
     /// Says why a minimal notice says so little.

@@ -37,12 +37,12 @@ impl Digest<'_> {
     pub fn render(&self, letterhead: &Letterhead, form: Form) -> Result<Vec<DigestPart>, RenderError> {
         let view = self.view(letterhead.language, letterhead.now, form);
         let words = view.words;
-        let counts = self.counts(words);
+        let (counts, footer) = (self.counts(words), view.footer(self.entries));
         let frame = |numbering: &str, body: Vec<Block>| {
             let mut blocks = self.opening(&view, numbering, &counts);
             blocks.extend(body);
             blocks.extend((!self.entries.is_empty()).then(|| Block::hint(words.see_one(), "mailmoat show ID")));
-            blocks.push(view.footer(self.entries));
+            blocks.push(Block::Footer(footer.clone()));
             blocks
         };
         let mut splitter =
@@ -66,7 +66,7 @@ impl Digest<'_> {
         let mut text = page::text(&self.opening(&view, "", &self.counts(words)), words)?;
         let mut append = |block, _: &[Mail]| page::text(&[block], words).map(|lines| text.push_str(&lines));
         self.lay_out(&view, Medium::Terminal, &mut append)?;
-        append(view.footer(self.entries), &[])?;
+        append(Block::Footer(view.footer(self.entries)), &[])?;
         Ok(text)
     }
 

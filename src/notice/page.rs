@@ -64,10 +64,7 @@ pub enum Block {
         lead: String,
         command: String,
     },
-    Footer {
-        models: Vec<SafeText>,
-        remark: Option<&'static str>,
-    },
+    Footer(Footer),
 }
 
 #[derive(Clone)]
@@ -84,6 +81,12 @@ pub struct Head {
     pub title: Option<SafeText>,
     pub origin: Option<Origin>,
     pub count: String,
+}
+
+#[derive(Clone)]
+pub struct Footer {
+    pub models: Vec<SafeText>,
+    pub remark: Option<&'static str>,
 }
 
 impl Block {

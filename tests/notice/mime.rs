@@ -7,7 +7,7 @@ use mailmoat::notice::{self, Key};
 use mailmoat::safe_text::SafeText;
 
 use crate::sample::{Desk, Sample, entries, key, raw, received};
-use crate::support::{Mail, Received};
+use crate::support::{BOT, Mail, OWNER, Received, in_lab};
 
 /// One notice of each kind. The last has the original attached.
 fn notices(desk: &Desk) -> Vec<Received> {
@@ -99,4 +99,19 @@ fn a_token_hides_no_changed_added_or_missing_part() {
         assert_ne!(mail, wire, "case {case}");
         assert!(!recognises(&desk.key, mail), "case {case}");
     }
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn a_notice_is_recognised_after_postfix_and_dovecot() {
+    in_lab(|lab| {
+        let desk = Desk::new().speaking(Language::German);
+        let notices = notices(&desk);
+        for notice in &notices {
+            lab.submit(BOT, OWNER, &[format!("To: {OWNER}\r\n").as_bytes(), &notice.raw].concat());
+        }
+        for mail in lab.await_mail(OWNER, notices.len()) {
+            assert!(recognises(&desk.key, mail.raw.clone()), "{mail:?}");
+        }
+    });
 }
