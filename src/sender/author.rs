@@ -1,12 +1,14 @@
 //! Reads the From header, and notices when readers could disagree about what a mail says of itself.
 
+use mail_parser::parsers::MessageStream;
 use serde::{Deserialize, Serialize};
 
 use super::domain;
-use super::headers::{Headers, Token, tokens};
+use super::headers::{Field, Headers, Token, tokens};
 
 const MAX_LOCAL_PART: usize = 256;
 const MAX_ADDRESSES: usize = 8;
+const MAX_CAPTION_CHARS: usize = 1000;
 
 /// Why a mail cannot be verified, whatever its signatures say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,10 +17,12 @@ pub enum Flaw {
     /// Too many headers to read them all.
     Oversized,
     SecondFrom,
-    /// One From header that names more than one party.
+    /// A malformed From in which readers can find different domains.
+    TwoReadings,
+    SecondContentType,
+    /// A well-formed From that lists addresses of more than one party.
     SeveralAuthors,
     SecondSubject,
-    SecondContentType,
     /// From, Subject or Content-Type stands twice with the same meaning.
     Repeated,
     /// From is malformed, or names several addresses of one party.
@@ -26,9 +30,14 @@ pub enum Flaw {
 }
 
 impl Flaw {
-    /// Whether two readers could be shown different things. The rest is the work of sloppy software.
-    pub fn is_ambiguous(self) -> bool {
-        !matches!(self, Self::Repeated | Self::Untidy)
+    /// Whether it looks like a trick, and not like the work of sloppy software. A second subject or author gains a
+    /// sender nothing, unless there is a signature to borrow or a policy to dodge.
+    pub fn is_ambiguous(self, is_proof_at_stake: bool) -> bool {
+        match self {
+            Self::Oversized | Self::SecondFrom | Self::TwoReadings | Self::SecondContentType => true,
+            Self::SeveralAuthors | Self::SecondSubject => is_proof_at_stake,
+            Self::Repeated | Self::Untidy => false,
+        }
     }
 }
 
@@ -38,6 +47,8 @@ pub struct Author {
     pub address: String,
     /// Further addresses that another reader might take for the author's.
     pub others: Vec<String>,
+    /// All of From but the address. Clients differ in which of it they show as the name.
+    pub caption: String,
     pub flaw: Option<Flaw>,
 }
 
@@ -46,7 +57,7 @@ impl Author {
         let (mut addresses, mut tidy) = (Vec::<String>::new(), true);
         for field in headers.all("from") {
             let text = field.text();
-            let found = strict_address(&text).map(|address| vec![address]).unwrap_or_else(|| {
+            let found = strict_address(&significant(&text)).map(|address| vec![address]).unwrap_or_else(|| {
                 tidy = false;
                 loose_addresses(&text)
             });
@@ -60,18 +71,36 @@ impl Author {
         let address = addresses.next().unwrap_or_default();
         let others: Vec<_> = addresses.collect();
         let is_foreign = |other: &String| !domain::same_organisation(domain::of(other), domain::of(&address));
+        let has_two_parties = others.iter().any(is_foreign);
+        let first = headers.all("from").next().map(Field::text).unwrap_or_default();
         let flaws = [
             (headers.oversized, Flaw::Oversized),
             (differ(headers, "from", plain), Flaw::SecondFrom),
-            (others.iter().any(is_foreign), Flaw::SeveralAuthors),
-            (differ(headers, "subject", plain), Flaw::SecondSubject),
+            (has_two_parties && !is_list(&first), Flaw::TwoReadings),
             (differ(headers, "content-type", structure), Flaw::SecondContentType),
+            (has_two_parties, Flaw::SeveralAuthors),
+            (differ(headers, "subject", plain), Flaw::SecondSubject),
             (["from", "subject", "content-type"].iter().any(|name| headers.all(name).count() > 1), Flaw::Repeated),
             (!tidy && !address.is_empty(), Flaw::Untidy),
         ];
         let flaw = flaws.into_iter().find_map(|(found, flaw)| found.then_some(flaw));
-        Self { address, others, flaw }
+        Self { address, others, caption: caption(&first), flaw }
     }
+}
+
+fn caption(from: &str) -> String {
+    let name = from.rsplit_once('<').map_or(from, |(name, _)| name);
+    let words = name.split_whitespace().filter(|word| name.len() < from.len() || !word.contains('@'));
+    let line: String = words.flat_map(|word| word.chars().chain([' '])).take(MAX_CAPTION_CHARS).chain(['\n']).collect();
+    MessageStream::new(line.as_bytes()).parse_unstructured().into_text().unwrap_or_default().into()
+}
+
+fn is_list(from: &str) -> bool {
+    significant(from).split(|token| *token == Token::Special(',')).all(|mailbox| strict_address(mailbox).is_some())
+}
+
+fn significant(from: &str) -> Vec<Token<'_>> {
+    tokens(from, "<>@,:;").filter(|token| !matches!(token, Token::Space | Token::Comment(_))).collect()
 }
 
 fn differ(headers: &Headers, name: &'static str, meaning: fn(&str) -> String) -> bool {
@@ -92,9 +121,7 @@ fn structure(content_type: &str) -> String {
 }
 
 /// The address of `local@domain` or `Name <local@domain>`, alone or as a group of one.
-fn strict_address(from: &str) -> Option<String> {
-    let is_blank = |token: &Token| matches!(token, Token::Space | Token::Comment(_));
-    let all: Vec<_> = tokens(from, "<>@,:;").filter(|token| !is_blank(token)).collect();
+fn strict_address(all: &[Token]) -> Option<String> {
     let has_address = |tokens: &[Token]| tokens.contains(&Token::Special('@'));
     let mailbox = match all.split_last()? {
         (Token::Special(';'), group) => {
@@ -102,7 +129,7 @@ fn strict_address(from: &str) -> Option<String> {
             halves.next().filter(|name| !has_address(name))?;
             halves.next()?
         }
-        _ => all.as_slice(),
+        _ => all,
     };
     let spec = match mailbox {
         [name @ .., Token::Special('<'), _, _, _, Token::Special('>')] => {

@@ -27,6 +27,8 @@ pub struct Evidence {
     pub return_path: Option<String>,
     pub list_id: Option<String>,
     pub has_list_headers: bool,
+    /// Whether the flaw in its headers looks like a trick.
+    pub is_ambiguous: bool,
     /// The mail ends within its headers, because the rest was not fetched.
     pub lacks_headers: bool,
 }
@@ -49,7 +51,11 @@ impl Evidence {
         let (spf, (signatures, arc), dmarc) =
             tokio::join!(edge_spf(&trace, dns), signed, dmarc::record(dns, author_domain));
         let list_id = headers.only("list-id").and_then(|field| list_name(&field.text()));
+        let policies = join_all(author.others.iter().map(|other| dmarc::record(dns, domain::of(other)))).await;
+        let is_proof_at_stake =
+            !signatures.is_empty() || policies.iter().chain([&dmarc]).any(|record| matches!(record, Ok(Some(_))));
         let mut evidence = Self {
+            is_ambiguous: author.flaw.is_some_and(|flaw| flaw.is_ambiguous(is_proof_at_stake)),
             author,
             trace,
             spf,
@@ -120,7 +126,8 @@ impl Evidence {
             let is_tampered = self.trace.entry == Entry::Untraced && self.dkim_is(Check::Fail);
             return Ok(!is_tampered && spf::permits_anyone(dns, domain::of(&identity)).await?);
         }
-        let checks = candidates.iter().filter_map(|hop| Some(spf::check(dns, hop.client?, &identity, &hop.helo)));
+        let checks =
+            candidates.iter().filter_map(|hop| Some(spf::check(dns, hop.public_client()?, &identity, &hop.helo)));
         match join_all(checks).await {
             results if results.contains(&Check::Pass) => Ok(true),
             results if results.contains(&Check::TempError) => Err(Unanswered),
@@ -132,7 +139,7 @@ impl Evidence {
 async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, Check)> {
     let edge = trace.edge()?;
     let identity = spf::identity(trace.envelope.as_deref()?, &edge.helo)?;
-    Some((domain::of(&identity).into(), spf::check(dns, edge.client?, &identity, &edge.helo).await))
+    Some((domain::of(&identity).into(), spf::check(dns, edge.public_client()?, &identity, &edge.helo).await))
 }
 
 /// The name of a list, from its List-Id header or the owner's rule.

@@ -104,6 +104,7 @@ pub fn flaw_phrase(flaw: Flaw) -> String {
             format!("more than {} headers or {} MiB of them", headers::MAX_FIELDS, headers::MAX_BYTES >> 20)
         }
         Flaw::SecondFrom => "two different From headers".into(),
+        Flaw::TwoReadings => "a From header that can be read as two domains".into(),
         Flaw::SeveralAuthors => "more than one domain in From".into(),
         Flaw::SecondSubject => "two different Subject headers".into(),
         Flaw::SecondContentType => "two different Content-Type headers".into(),

@@ -53,7 +53,7 @@ impl<'a> Headers<'a> {
     fn add(&mut self, line: &'a [u8]) {
         let mut halves = line.splitn(2, |byte| *byte == b':');
         match (halves.next().map(<[u8]>::trim_ascii_end), halves.next()) {
-            (Some(name), Some(value)) if name.iter().all(u8::is_ascii_graphic) => {
+            (Some(name), Some(value)) if !name.is_empty() && name.iter().all(u8::is_ascii_graphic) => {
                 self.fields.push(Field { position: self.fields.len(), name, value });
             }
             _ if self.fields.is_empty() && line.starts_with(b"From ") => {}

@@ -14,6 +14,7 @@ mod received;
 mod results;
 mod signatures;
 mod spf;
+mod spf_syntax;
 pub mod test_signer;
 mod trace;
 mod verdict;
@@ -123,6 +124,11 @@ pub struct Sender {
     flaw: Option<Flaw>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_addresses: Vec<String>,
+    /// Only screening needs these two.
+    #[serde(skip)]
+    caption: String,
+    #[serde(skip)]
+    is_ambiguous: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     foreign_login: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -146,6 +152,8 @@ impl Sender {
             list: None,
             flaw: None,
             other_addresses: Vec::new(),
+            caption: String::new(),
+            is_ambiguous: false,
             foreign_login: false,
             awaits_dns: false,
         }
@@ -164,6 +172,11 @@ impl Sender {
     /// That address, and any other that a mail client might show in its place.
     pub fn claimed_addresses(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.address).chain(&self.other_addresses).map(String::as_str)
+    }
+
+    /// What From holds beside the address, with the comments and group names that a display name leaves out.
+    pub fn caption(&self) -> &str {
+        &self.caption
     }
 
     pub fn domain(&self) -> &str {
@@ -220,7 +233,7 @@ impl Sender {
 
     /// What makes the headers readable in more than one way.
     pub fn ambiguity(&self) -> Option<String> {
-        self.flaw.filter(|flaw| flaw.is_ambiguous()).map(explain::flaw_phrase)
+        self.flaw.filter(|_| self.is_ambiguous).map(explain::flaw_phrase)
     }
 
     /// Which hop, which signature and why, in plain sentences.
@@ -231,6 +244,7 @@ impl Sender {
     /// The `sender` object of the JSON output: `standing`, `spf`, `dkim`, `dmarc` and more.
     pub fn to_json(&self) -> serde_json::Value {
         let own_dkim = self.signatures.iter().map(|signature| signature.validity.check()).min().unwrap_or_default();
+        let own_spf = self.spf.as_ref().map_or(Check::None, |(_, check)| *check);
         let edge = match &self.entry {
             Entry::Edge { client, by } => serde_json::json!({ "client": client, "by": by }),
             _ => serde_json::Value::Null,
@@ -241,7 +255,7 @@ impl Sender {
         });
         serde_json::json!({
             "standing": self.standing,
-            "spf": self.spf.as_ref().map_or(Check::None, |(_, check)| *check),
+            "spf": if !self.signed_for_witness && self.reported_by_provider() { Check::Pass } else { own_spf },
             "dkim": if self.signed_for_witness && self.reported_by_provider() { Check::Pass } else { own_dkim },
             "dmarc": self.dmarc,
             "arc": self.arc.unwrap_or_default(),

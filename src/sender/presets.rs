@@ -47,7 +47,7 @@ pub const PRESETS: &[Preset] = &[
         sealer: Some("messagingengine.com"),
         ..hosted(
             Provider::Fastmail,
-            &["mx*.messagingengine.com", "*-mx-*.messagingengine.com"],
+            &["mx*.messagingengine.com", "*-mx-*.messagingengine.com", "mailmx.*.internal"],
             &["*.internal", "slot*"],
         )
     },

@@ -27,6 +27,8 @@ pub enum Testimony {
     /// It passed, but only by SPF.
     Passed,
     Failed,
+    /// The reporter's own DNS failed.
+    Unsure,
     Silent,
 }
 
@@ -70,6 +72,8 @@ impl Report {
     pub(super) fn testimony(&self, author_domain: &str) -> Testimony {
         let is_aligned = |name: &str| domain::same_organisation(domain::of(name), author_domain);
         let is_signed = self.of("dkim").any(|dkim| dkim.passes() && dkim.signer().is_some_and(is_aligned));
+        let is_key_unanswered =
+            only(self.of("dkim")).is_some_and(|dkim| dkim.timed_out() && dkim.signer().is_some_and(is_aligned));
         // A reporter writes one DMARC result. A second one came from the sender, in a header or a property.
         let dmarc = only(self.of("dmarc"));
         let names_another =
@@ -77,6 +81,7 @@ impl Report {
         match dmarc {
             None if self.of("dmarc").next().is_some() => Testimony::Silent,
             Some(dmarc) if names_another(dmarc) => Testimony::Silent,
+            Some(dmarc) if !dmarc.passes() && (dmarc.timed_out() || is_key_unanswered) => Testimony::Unsure,
             Some(dmarc) if dmarc.result == "fail" => Testimony::Failed,
             Some(dmarc) if dmarc.passes() && dmarc.property("header.from").is_some() => {
                 let is_doubted = self.of("dkim").any(|dkim| dkim.result == "none");
@@ -99,6 +104,10 @@ impl MethodResult {
     /// Gmail, Yahoo and GMX give `header.i` without `header.d`.
     pub fn signer(&self) -> Option<&str> {
         self.property("header.d").or_else(|| self.property("header.i").map(domain::of))
+    }
+
+    fn timed_out(&self) -> bool {
+        matches!(self.result.as_str(), "temperror" | "timeout")
     }
 
     /// Yahoo writes `success`. Microsoft's `bestguesspass` is a guess.

@@ -10,7 +10,7 @@ use mail_auth::spf::{Macro, Mechanism, Qualifier, Spf, Variables};
 
 use super::Check;
 use super::dns::{Dns, Unanswered};
-use super::domain;
+use super::{domain, spf_syntax};
 
 // The limits of RFC 7208, section 4.6.4.
 const MAX_LOOKUPS: u8 = 10;
@@ -57,7 +57,9 @@ async fn record(dns: &Dns<'_>, domain: &str) -> Result<Spf, Check> {
     records.retain(|record| record.split(' ').next().is_some_and(|version| version.eq_ignore_ascii_case("v=spf1")));
     match records.as_slice() {
         [] => Err(Check::None),
-        [record] if record.len() <= MAX_RECORD => Spf::parse(record.as_bytes()).map_err(|_| Check::PermError),
+        [record] if record.len() <= MAX_RECORD => {
+            spf_syntax::checked(record).and_then(|record| Spf::parse(record.as_bytes()).ok()).ok_or(Check::PermError)
+        }
         _ => Err(Check::PermError),
     }
 }

@@ -52,7 +52,7 @@ enum End {
 
 impl Trace {
     pub fn of(headers: &Headers, account: Option<&Account>) -> Self {
-        let hops: Vec<_> = headers.all("received").take(MAX_HOPS).map(Hop::parse).collect();
+        let mut hops: Vec<_> = headers.all("received").take(MAX_HOPS).map(Hop::parse).collect();
         let provider = account.and_then(|account| account.provider);
         let is_undeclared = provider.is_none() && account.is_none_or(|account| account.mx.is_empty());
         let hosted = PRESETS
@@ -62,13 +62,16 @@ impl Trace {
         let is_own_server = matches!(provider, None | Some(Provider::Postfix | Provider::Stalwart));
         let own = || walk_own(&hops, account.filter(|account| is_own_server || !account.mx.is_empty())?);
         let end = hosted.map(|(_, end)| end).or_else(own);
+        let edge = if let Some(End::Edge(index)) = end { Some(index) } else { None };
+        if let Some(hop) = edge.and_then(|index| hops.get_mut(index)).filter(|hop| hop.public_client().is_none()) {
+            hop.client = public_stand_in(headers, hop).or(hop.client);
+        }
         let entry = entry(&hops, end).unwrap_or_else(|| match hops.as_slice() {
             [] => Entry::Untraced,
             // A sender can add lines, but cannot remove the one that names him.
             hops if hops.len() < MAX_HOPS && hops.iter().all(Hop::is_local) => Entry::Local,
             _ => Entry::Unknown,
         });
-        let edge = if let Some(End::Edge(index)) = end { Some(index) } else { None };
         let mut trace =
             Self { entry, preset: hosted.map(|(preset, _)| preset), hops, edge, envelope: None, report: None };
         trace.report = trace.provider_report(headers);
@@ -83,7 +86,7 @@ impl Trace {
     /// The hops of which one must be the edge. They may be forged, so they can excuse a mail and never prove it.
     pub fn candidates(&self) -> Vec<&Hop> {
         let public = self.hops.iter().filter(|hop| hop.public_client().is_some()).take(MAX_CANDIDATES);
-        self.edge().map_or_else(|| public.collect(), |edge| vec![edge])
+        self.edge().map_or_else(|| public.collect(), |edge| edge.public_client().map(|_| edge).into_iter().collect())
     }
 
     fn provider_report(&self, headers: &Headers) -> Option<Report> {
@@ -107,6 +110,12 @@ impl Trace {
         let recorded = headers.all("return-path").next().filter(|field| field.position <= limit);
         recorded.map(|field| in_angle_brackets(&field.text()).into()).or_else(|| edge.envelope.clone())
     }
+}
+
+/// For mail between its own customers, Fastmail names the public address that SPF is to be checked against.
+fn public_stand_in(headers: &Headers, edge: &Hop) -> Option<IpAddr> {
+    let field = headers.all("received-spf").find(|field| field.position < edge.position)?.text();
+    field.rsplit_once("client-ip=")?.1.trim_end_matches(';').parse().ok()
 }
 
 fn entry(hops: &[Hop], end: Option<End>) -> Option<Entry> {
@@ -137,13 +146,15 @@ fn walk_hosted(hops: &[Hop], preset: &Preset) -> Option<End> {
         if hop.is_fetch() || !(is_edge(hop) || any_matches(preset.inside, &hop.by)) {
             return None;
         }
-        match (is_edge(hop), hop.public_client()) {
+        match (is_edge(hop), hop.client) {
+            _ if hop.is_submission() => return Some(End::Inside),
+            _ if hop.is_internal() => {}
             // A host that is known by its private address alone could be anybody's.
             (true, Some(_)) if index == 0 && hop.by.parse::<IpAddr>().is_ok() => return None,
+            // The provider's other customers come in from a private address, and are outsiders all the same.
             (true, Some(_)) => return Some(End::Edge(index)),
-            _ if hop.is_submission() => return Some(End::Inside),
-            (true, None) if !hop.is_internal() => return None,
-            (false, Some(_)) if !preset.public_inside => return None,
+            (true, None) => return None,
+            (false, Some(_)) if !hop.is_local() && !preset.public_inside => return None,
             _ => {}
         }
     }
@@ -158,17 +169,23 @@ fn walk_own(hops: &[Hop], account: &Account) -> Option<End> {
         hop.client_name.as_deref().is_some_and(is_listed)
             || hop.client.is_some_and(|client| mx.iter().any(|server| server.parse() == Ok(client)))
     };
-    let (index, hop) = hops
-        .iter()
-        .enumerate()
-        .find(|(_, hop)| hop.is_submission() || hop.is_fetch() || !(hop.is_internal() || is_own_client(hop)))?;
+    // A listed server that logs in is a relay if it wrote the next line, and else a webmail program.
+    let is_passed_on = |index: usize, hop: &Hop| match hop.is_submission() {
+        true => {
+            is_own_client(hop) && hops.get(index + 1).is_some_and(|next| is_listed(&next.by) && next.client.is_some())
+        }
+        false => hop.is_internal() || is_own_client(hop),
+    };
+    let (index, hop) = hops.iter().enumerate().find(|(index, hop)| hop.is_fetch() || !is_passed_on(*index, hop))?;
     if hop.is_fetch() || !(mx.is_empty() || is_listed(&hop.by)) {
         return None;
     }
     let is_declared = !mx.is_empty() || account.provider.is_some();
     if hop.is_submission() {
         let is_own = is_declared || hop.login.is_some() || domain::same_organisation(&hop.by, account.address.domain());
-        return Some(if is_own { End::Submission(index) } else { End::Inside });
+        // Mail that had travelled before the login is being relayed, and not written.
+        let is_relayed = hops.iter().skip(index + 1).any(|earlier| earlier.public_client().is_some());
+        return (!is_relayed).then_some(if is_own { End::Submission(index) } else { End::Inside });
     }
     // A hoster's servers may pass mail to each other from public addresses.
     let may_be_inside = mx.is_empty()

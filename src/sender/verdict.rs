@@ -21,6 +21,7 @@ pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> S
     let record = evidence.dmarc.ok().flatten();
     let is_excused = is_inside
         || evidence.lacks_headers
+        || testimony == Some(Testimony::Unsure)
         || evidence.dkim_is(Check::Neutral)
         || evidence.spf_may_have_passed == Ok(true) && testimony != Some(Testimony::Failed);
     let (standing, dmarc) = match (passes, record) {
@@ -59,6 +60,8 @@ pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> S
         address: evidence.author.address,
         other_addresses: evidence.author.others,
         flaw: evidence.author.flaw,
+        is_ambiguous: evidence.is_ambiguous,
+        caption: evidence.author.caption,
         spf: evidence.spf,
         signatures: evidence.signatures,
     }
@@ -154,17 +157,17 @@ impl Case<'_> {
         // Of equals the last is taken, which is the one who stood nearest to the author.
         of_provider.chain(of_forwarders).max_by_key(|(_, testimony)| match testimony {
             Testimony::Silent => 0,
-            Testimony::Failed => 1,
-            Testimony::Passed => 2,
-            Testimony::Signed => 3,
+            Testimony::Unsure => 1,
+            Testimony::Failed => 2,
+            Testimony::Passed => 3,
+            Testimony::Signed => 4,
         })
     }
 
     /// The List-Id, if SPF or a signature over it has this result for the list's own domain.
     fn list(&self, check: Check) -> Option<String> {
         let evidence = self.evidence;
-        let list =
-            evidence.list_id.as_ref().filter(|_| !evidence.author.flaw.is_some_and(|flaw| flaw.is_ambiguous()))?;
+        let list = evidence.list_id.as_ref().filter(|_| evidence.author.flaw.is_none())?;
         let signers = evidence.signatures.iter().filter(|one| one.covers_list_id && one.validity.check() == check);
         let servers = evidence.spf.iter().filter(|(_, result)| *result == check).map(|(domain, _)| domain);
         let mut domains = signers.map(|signature| &signature.domain).chain(servers);

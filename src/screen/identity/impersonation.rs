@@ -25,17 +25,22 @@ pub struct Pose<'a> {
 }
 
 impl<'a> Pose<'a> {
-    pub fn new(sender: &'a Sender, content: &'a Content, known: &'a Known, is_on_known_list: bool) -> Self {
-        let name = content.heading().name.as_str();
+    pub fn new(
+        sender: &'a Sender,
+        content: &'a Content,
+        known: &'a Known,
+        name: &'a str,
+        is_on_known_list: bool,
+    ) -> Self {
         Self { sender, content, known, name, words: words(name), is_on_known_list }
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = Finding> {
+    pub fn findings(&self) -> Vec<Finding> {
         let is_exempt = self.sender.standing() == Standing::Owner || self.sender.is_from_inside();
         let lookalike = self.lookalike();
         let is_relayed = lookalike.is_none() && self.is_relayed();
         let all = [self.owner_name(is_relayed), lookalike, self.contact_name().filter(|_| !is_relayed)];
-        all.into_iter().flatten().filter(move |_| !is_exempt)
+        all.into_iter().flatten().filter(|_| !is_exempt).collect()
     }
 
     fn lookalike(&self) -> Option<Finding> {
@@ -47,11 +52,18 @@ impl<'a> Pose<'a> {
             found.map(|(_, real)| real).filter(|_| !self.known.has_domain(candidate))
         };
         let of_sender = self.known.imitated_by(candidate, Likeness::Close).or_else(with_second_sign);
+        // People often take replies at a namesake of a known domain. It is telling when the mail poses as known.
+        let is_posing = self.known.parties().any(|party| party.has_domain(candidate) || self.hints_at(party));
+        let for_replies = if is_posing { Likeness::Close } else { Likeness::Disguised };
         let mut reply_domains =
             self.content.heading().reply_to.iter().filter_map(|to| domain::canonical(domain::of(to)));
         let of_replies =
-            || reply_domains.find_map(|to| self.known.imitated_by(&to, Likeness::Close).map(|real| (to, real)));
-        let (fake, real) = of_sender.map(|real| (candidate.to_owned(), real)).or_else(of_replies)?;
+            || reply_domains.find_map(|to| self.known.imitated_by(&to, for_replies).map(|real| (to, real)));
+        let mut coauthors = self.sender.claimed_addresses().skip(1).map(domain::of);
+        let of_coauthors =
+            || coauthors.find_map(|other| Some((other.to_owned(), self.known.imitated_by(other, Likeness::Close)?)));
+        let (fake, real) =
+            of_sender.map(|real| (candidate.to_owned(), real)).or_else(of_coauthors).or_else(of_replies)?;
         Some(Finding::with_detail(FindingKind::LookalikeDomain, &format!("{fake} ≠ {}", readable(real))))
     }
 

@@ -27,7 +27,9 @@ pub fn check(sender: &Sender, content: &Content, config: &Config) -> Vec<Finding
         reply_to(sender, content.heading(), &known),
         links::check(content.links(), sender, &known),
     ];
-    findings.into_iter().flatten().chain(Pose::new(sender, content, &known, is_on_known_list).findings()).collect()
+    let names = [content.heading().name.as_str(), sender.caption()];
+    let mut poses = names.into_iter().map(|name| Pose::new(sender, content, &known, name, is_on_known_list).findings());
+    findings.into_iter().flatten().chain(poses.find(|found| !found.is_empty()).unwrap_or_default()).collect()
 }
 
 /// The owner's rule for this mail: that of its address, else of its list, else of its nearest domain.
