@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use evidence::list_name;
 pub use results::Report;
+pub use trace::own_hosts;
 
 use crate::config::{Account, Config, ConfigError, Owner};
 use crate::mailbox::RawMail;
@@ -189,7 +190,11 @@ impl Sender {
 
     /// Whether the standing rests on the provider's verdict instead of our own checks.
     pub fn reported_by_provider(&self) -> bool {
-        self.witness == Some(Witness::Provider)
+        let passes_spf = self
+            .spf
+            .as_ref()
+            .is_some_and(|(name, check)| *check == Check::Pass && domain::same_organisation(name, self.domain()));
+        self.witness == Some(Witness::Provider) && (self.standing == Standing::Owner || !passes_spf)
     }
 
     /// Whether DNS failed in a way that matters, so that a later try could change the standing.
@@ -243,6 +248,7 @@ impl Sender {
 
     /// The `sender` object of the JSON output: `standing`, `spf`, `dkim`, `dmarc` and more.
     pub fn to_json(&self) -> serde_json::Value {
+        let is_reported = self.witness == Some(Witness::Provider);
         let own_dkim = self.signatures.iter().map(|signature| signature.validity.check()).min().unwrap_or_default();
         let own_spf = self.spf.as_ref().map_or(Check::None, |(_, check)| *check);
         let edge = match &self.entry {
@@ -255,8 +261,8 @@ impl Sender {
         });
         serde_json::json!({
             "standing": self.standing,
-            "spf": if !self.signed_for_witness && self.reported_by_provider() { Check::Pass } else { own_spf },
-            "dkim": if self.signed_for_witness && self.reported_by_provider() { Check::Pass } else { own_dkim },
+            "spf": if is_reported && !self.signed_for_witness { Check::Pass } else { own_spf },
+            "dkim": if is_reported && self.signed_for_witness { Check::Pass } else { own_dkim },
             "dmarc": self.dmarc,
             "arc": self.arc.unwrap_or_default(),
             "policy": self.policy,
@@ -291,6 +297,11 @@ impl Verifier {
             ConfigError(format!(r#"{error}. Write the DNS file like {{"shop.test": "v=spf1 ip4:192.0.2.10 -all"}}."#))
         })?;
         Ok(Self { source })
+    }
+
+    /// Whether DNS answers a question about `domain`, if only to say that it has no record.
+    pub async fn answers(&self, domain: &str) -> bool {
+        self.source.for_one_mail().txt(domain).await.is_ok()
     }
 
     pub async fn verify(&self, mail: &RawMail, account: Option<&Account>, owner: &Owner) -> Sender {

@@ -20,16 +20,16 @@ pub struct MethodResult {
     properties: Vec<(String, String)>,
 }
 
-/// What a report proves about the author's domain.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What a report proves about the author's domain. Sorts most telling last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Testimony {
-    Signed,
-    /// It passed, but only by SPF.
-    Passed,
-    Failed,
+    Silent,
     /// The reporter's own DNS failed.
     Unsure,
-    Silent,
+    Failed,
+    /// It passed, but only by SPF.
+    Passed,
+    Signed,
 }
 
 impl Report {

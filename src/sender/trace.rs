@@ -10,6 +10,7 @@ use super::presets::{PRESETS, Preset, any_matches};
 use super::received::Hop;
 use super::results::Report;
 use crate::config::{Account, Provider};
+use crate::mailbox::RawMail;
 
 const MAX_HOPS: usize = 100;
 const MAX_CANDIDATES: usize = 4;
@@ -110,6 +111,21 @@ impl Trace {
         let recorded = headers.all("return-path").next().filter(|field| field.position <= limit);
         recorded.map(|field| in_angle_brackets(&field.text()).into()).or_else(|| edge.envelope.clone())
     }
+}
+
+/// A proposal for `mx`: the servers that handled a mail, from the top down to the first that names a public client.
+pub fn own_hosts(mail: &RawMail) -> Vec<String> {
+    let mut hosts = Vec::new();
+    for hop in Headers::of(mail.bytes()).all("received").take(MAX_HOPS).map(Hop::parse) {
+        hosts.extend(domain::canonical(&hop.by).filter(|host| host.contains('.') && !hosts.contains(host)));
+        if hop.public_client().is_some() && !hop.is_internal() {
+            return hosts;
+        }
+        if !hop.is_local() {
+            break;
+        }
+    }
+    Vec::new()
 }
 
 /// For mail between its own customers, Fastmail names the public address that SPF is to be checked against.

@@ -2,60 +2,32 @@
 
 use super::evidence::Evidence;
 use super::results::Testimony;
+use super::signatures::Validity;
 use super::trace::Entry;
 use super::{Check, Relay, Sender, Standing, Witness, domain};
 use crate::config::{Account, Owner};
 
 pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> Sender {
     let forwarders = account.iter().flat_map(|account| &account.forwarders);
-    let forwarders: Vec<_> = forwarders.filter_map(|name| domain::canonical(domain::of(name.trim()))).collect();
+    let forwarders = forwarders.filter_map(|name| domain::canonical(domain::of(name.trim()))).collect();
     let case = Case { evidence: &evidence, forwarders, account, owner };
-    let (witness, testimony) = case.testimony().unzip();
-    let entry = case.entry();
-    let is_signed = evidence.dkim_is(Check::Pass) || testimony == Some(Testimony::Signed);
-    let passes = is_signed || evidence.spf_is(Check::Pass) || testimony == Some(Testimony::Passed);
-    let is_sound = evidence.author.flaw.is_none();
-    let is_owner = is_sound && case.is_owner(is_signed);
-    let is_inside = matches!(entry, Entry::Local | Entry::Submission { .. });
-    let is_unanswered = case.is_unanswered();
-    let record = evidence.dmarc.ok().flatten();
-    let is_excused = is_inside
-        || evidence.lacks_headers
-        || testimony == Some(Testimony::Unsure)
-        || evidence.dkim_is(Check::Neutral)
-        || evidence.spf_may_have_passed == Ok(true) && testimony != Some(Testimony::Failed);
-    let (standing, dmarc) = match (passes, record) {
-        (true, Some(_)) if is_sound => (Standing::Verified, Check::Pass),
-        (true, None) if is_sound && evidence.dmarc.is_ok() => (Standing::Verified, Check::None),
-        (true, None) if is_sound => (Standing::Verified, Check::TempError),
-        (true, _) => (Standing::Unverified, Check::PermError),
-        (false, _) if is_unanswered => (Standing::Unverified, Check::TempError),
-        (false, Some(_)) if !is_excused => (Standing::Failed, Check::Fail),
-        (false, _) => (Standing::Unverified, Check::None),
-    };
-    let list = case.list(Check::Pass);
-    let could_rise =
-        !passes && !is_inside || case.claims_owner() || list.is_none() && case.list(Check::TempError).is_some();
-    let awaits_dns = !is_owner && is_sound && could_rise && (is_unanswered || case.list(Check::TempError).is_some());
-    let needs_witness = match testimony {
-        Some(Testimony::Signed) => !evidence.dkim_is(Check::Pass),
-        Some(Testimony::Passed) => !evidence.dkim_is(Check::Pass) && !evidence.spf_is(Check::Pass),
-        _ => false,
-    };
-    let was_refuted = testimony == Some(Testimony::Failed) && matches!(witness, Some(Witness::Forwarder(_)));
-    let relay = case.relay().filter(|_| !was_refuted);
-    let foreign_login = case.has_foreign_login();
+    let (witness, testimony) = case.testimony().map_or((None, Testimony::Silent), |(who, what)| (Some(who), what));
+    let own_finding = case.own_finding();
+    let (standing, dmarc) = case.standing(own_finding.max(testimony));
+    let needs_witness = testimony > own_finding.max(Testimony::Failed);
+    // Mail that had failed before it was forwarded has no excuse in the forwarding.
+    let was_refuted = testimony == Testimony::Failed && matches!(witness, Some(Witness::Forwarder(_)));
     Sender {
-        standing: if is_owner { Standing::Owner } else { standing },
-        entry,
+        standing,
         dmarc,
-        policy: record.map(|record| record.policy),
+        entry: case.entry(),
+        policy: evidence.dmarc.ok().flatten().map(|record| record.policy),
         witness: witness.filter(|_| needs_witness),
-        signed_for_witness: needs_witness && is_signed,
-        relay,
-        list,
-        awaits_dns,
-        foreign_login,
+        signed_for_witness: needs_witness && testimony == Testimony::Signed,
+        relay: case.relay().filter(|_| !was_refuted),
+        list: case.list(Check::Pass),
+        awaits_dns: case.awaits_dns(standing),
+        foreign_login: case.has_foreign_login(),
         arc: evidence.arc.as_ref().map(|(check, _)| *check).filter(|check| *check != Check::None),
         address: evidence.author.address,
         other_addresses: evidence.author.others,
@@ -75,6 +47,52 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
+    /// What our own checks prove, in the terms of a witness.
+    fn own_finding(&self) -> Testimony {
+        match (self.evidence.dkim_is(Check::Pass), self.evidence.spf_is(Check::Pass)) {
+            (true, _) => Testimony::Signed,
+            (false, true) => Testimony::Passed,
+            (false, false) => Testimony::Silent,
+        }
+    }
+
+    /// The standing, and the result of DMARC.
+    fn standing(&self, best: Testimony) -> (Standing, Check) {
+        let is_sound = self.evidence.author.flaw.is_none();
+        let (standing, dmarc) = match (best >= Testimony::Passed, self.evidence.dmarc) {
+            (true, _) if !is_sound => (Standing::Unverified, Check::PermError),
+            (true, Ok(Some(_))) => (Standing::Verified, Check::Pass),
+            (true, Ok(None)) => (Standing::Verified, Check::None),
+            (true, Err(_)) => (Standing::Verified, Check::TempError),
+            (false, _) if self.is_unanswered() => (Standing::Unverified, Check::TempError),
+            (false, Ok(Some(_))) if !self.is_excused(best) => (Standing::Failed, Check::Fail),
+            (false, _) => (Standing::Unverified, Check::None),
+        };
+        (if is_sound && self.is_owner(best == Testimony::Signed) { Standing::Owner } else { standing }, dmarc)
+    }
+
+    /// Whether a proof is missing through no fault of the sender.
+    fn is_excused(&self, best: Testimony) -> bool {
+        let evidence = self.evidence;
+        matches!(self.entry(), Entry::Local | Entry::Submission { .. })
+            || evidence.lacks_headers
+            || evidence.dkim_is(Validity::Cut.check())
+            || best == Testimony::Unsure
+            || best != Testimony::Failed && evidence.spf_may_have_passed == Ok(true)
+    }
+
+    /// Whether a later answer could prove the author, the owner or the list.
+    fn awaits_dns(&self, standing: Standing) -> bool {
+        let could_rise = match standing {
+            Standing::Owner => false,
+            Standing::Verified => self.claims_owner(),
+            Standing::Unverified | Standing::Failed => {
+                self.entry() != Entry::Local && self.evidence.author.flaw.is_none()
+            }
+        };
+        could_rise && self.is_unanswered() || self.list(Check::Pass).is_none() && self.list(Check::TempError).is_some()
+    }
+
     fn claims_owner(&self) -> bool {
         self.owner.addresses().any(|address| address.eq_ignore_ascii_case(&self.evidence.author.address))
     }
@@ -85,20 +103,19 @@ impl Case<'_> {
         self.claims_owner() && (is_signed || is_submitted) && !self.has_foreign_login()
     }
 
+    /// Whether the edge names a login that is neither the author's nor the owner's.
     fn has_foreign_login(&self) -> bool {
         let Entry::Submission { login: Some(login), .. } = &self.evidence.trace.entry else { return false };
-        let author = self.evidence.author.address.as_str();
-        let is_author = |address: &str| {
-            address == author || self.claims_owner() && self.owner.addresses().any(|own| own == address)
+        let logs_in = |address: &str| {
+            let user = self
+                .account
+                .filter(|account| account.address.as_str() == address)
+                .and_then(|account| account.user.as_ref());
+            address == login
+                || address.rsplit_once('@').is_some_and(|(local_part, _)| local_part == login)
+                || user.is_some_and(|user| user.eq_ignore_ascii_case(login))
         };
-        let logs_in =
-            |address: &str| address == login || address.rsplit_once('@').is_some_and(|(user, _)| user == login);
-        let is_account_login = self.account.is_some_and(|account| {
-            is_author(account.address.as_str())
-                && account.user.as_ref().is_some_and(|user| user.eq_ignore_ascii_case(login))
-        });
-        !is_account_login
-            && !self.owner.addresses().chain([author]).any(|address| is_author(address) && logs_in(address))
+        !logs_in(&self.evidence.author.address) && !self.owner.addresses().any(logs_in)
     }
 
     /// A mail without Received lines was put into the mailbox by its user, unless it bears marks of a journey.
@@ -155,13 +172,7 @@ impl Case<'_> {
                 Some((Witness::Forwarder(seal.domain.clone()), seal.report.as_ref()?.testimony(author_domain)))
             });
         // Of equals the last is taken, which is the one who stood nearest to the author.
-        of_provider.chain(of_forwarders).max_by_key(|(_, testimony)| match testimony {
-            Testimony::Silent => 0,
-            Testimony::Unsure => 1,
-            Testimony::Failed => 2,
-            Testimony::Passed => 3,
-            Testimony::Signed => 4,
-        })
+        of_provider.chain(of_forwarders).max_by_key(|(_, testimony)| *testimony)
     }
 
     /// The List-Id, if SPF or a signature over it has this result for the list's own domain.

@@ -50,9 +50,11 @@ impl Online {
                 response.queries = request.queries;
                 match records[&text].as_str() {
                     _ if text.starts_with(failing) => response.metadata.response_code = ResponseCode::ServFail,
-                    Some(record) => {
-                        response.answers.push(Record::from_rdata(name, ttl, RData::TXT(TXT::new(vec![record.into()]))))
-                    }
+                    Some(record) => response.answers.push(Record::from_rdata(
+                        name,
+                        ttl,
+                        RData::TXT(TXT::from_bytes(vec![record.as_bytes()])),
+                    )),
                     None => response.metadata.response_code = ResponseCode::NXDomain,
                 }
                 questions.lock().unwrap().push(text);

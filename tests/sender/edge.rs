@@ -129,6 +129,8 @@ fn local_mail_is_no_alert() {
         cases.add("script", stored(OWNER, &[PICKUP], plain(OWNER)), "unverified");
         cases.add("shell account", stored("i@box.lan", &[PICKUP], plain("Ingo Brandt <i@box.lan>")), "unverified");
         cases.add("device", stored(OWNER, &[nas], plain(OWNER)), "unverified");
+        cases.add("private host", stored("", &[nas], plain("nas@home.lan")), "unverified");
+        cases.add("disguised host", stored("", &[nas], plain("a@h0me.test")), "unverified lookalike-domain");
         cases.add("saved note", plain(OWNER), "unverified");
         cases.add("no hop, foreign envelope", under("Return-Path: <x@evil.test>", plain(OWNER)), SPOOFED);
         cases.check();

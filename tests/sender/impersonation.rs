@@ -13,10 +13,11 @@ from = 'jm@kanzlei.test'
 label = 'Jürgen Müller'
 from = 'juergen.m@gmail.com'
 [[contact]]
-label = 'primary school'
+label = 'Primary School'
 from = '@school.test'
 names = ['Sekretariat', '田中太郎']
 [[contact]]
+label = 'chess club'
 from = 'abc.test'
 ";
 
@@ -74,6 +75,7 @@ fn the_owners_name_on_another_address_alerts() {
             "Ingo Brandt: x@other.test;",
             "Ingo Brandt <ingo.brandt99@gmail.com>",
             "Ingo Brandt <ib77@gmx.net>",
+            "ing0.b@gmail.com",
             "Ingo Brandt <mallory@brandt-bau.test>",
             "I. Brandt <ingo@other.test>",
             "Ingo Brant <ingo@other.test>",
@@ -109,7 +111,8 @@ fn strangers_with_similar_names_do_not_alert() {
             "Ingo Brandtner <x@other.test>",
             "Bingo Brandt <x@other.test>",
             "Ingo Meier und Petra Brandt <x@other.test>",
-            "Primary School <x@other.test>",
+            "Oak Primary School <x@other.test>",
+            "Chess Club <x@other.test>",
             "Sekretariat der Uni <x@other.test>",
             "Jürgen Schmidt <x@other.test>",
             "\"eva@gmail.com\" <x@other.test>",
@@ -129,6 +132,7 @@ fn a_contacts_name_alerts_except_on_their_own_addresses() {
             "\"jm@kanzlei.test\" <x@other.test>",
             "\"head@school.test\" <x@other.test>",
             "Sekretariat <x@other.test>",
+            "Primary School <x@other.test>",
             "田中 太郎 <x@other.test>",
         ],
     );

@@ -135,3 +135,12 @@ fn edited(mail: &[u8], old: &str, new: &str) -> Vec<u8> {
 fn with_footer(mail: Vec<u8>) -> Vec<u8> {
     [mail, b"-- \r\nA footer\r\n".to_vec()].concat()
 }
+
+#[test]
+fn the_manual_lists_every_finding_at_its_level() {
+    let manual = std::fs::read_to_string(project_file("docs/standings.md")).unwrap();
+    for kind in mailmoat::screen::FindingKind::ALL {
+        let row = format!("| `{}` | {:?} |", kind.name(), kind.level()).to_lowercase();
+        assert!(manual.contains(&row), "docs/standings.md lacks {row}");
+    }
+}

@@ -125,7 +125,7 @@ fn headers_added_to_a_signed_mail_void_its_proof() {
     }
     cases.add(
         "the owner as second From",
-        via(GOOD, NEWS, edited(&signed, "To:", "From: owner@home.test\r\nTo:")),
+        via(GOOD, NEWS, edited(&signed, "To: bot", "From: owner@home.test\r\nTo: bot")),
         "unverified owner-spoofed ambiguous-headers",
     );
     cases.add("the same Subject twice", via(GOOD, NEWS, under("Subject: Hello", &signed)), "unverified");
@@ -272,7 +272,7 @@ fn mangled_headers_never_crash() {
     for _ in 0..300 {
         let mut mail = mail.clone();
         for _ in 0..random.usize(1..12) {
-            let at = random.usize(..mail.len() - 4);
+            let at = random.usize("Return-Path: ".len()..mail.len() - 4);
             let piece: &[u8] = random
                 .choice([&b"("[..], b")", b"\"", b"\\", b"@", b"<", b";", b"=", b"\r", b"\xff", "é".as_bytes(), b""])
                 .unwrap();

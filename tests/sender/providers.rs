@@ -83,7 +83,7 @@ fn spf_is_recomputed_from_each_providers_edge() {
             cases.add(provider, under(&block(layout, BAD, REFUSED), plain(OWNER)), "unverified owner-spoofed");
             let rows = cases.check();
             assert_eq!([&rows[0]["sender"]["edge"]["client"], &rows[1]["sender"]["edge"]["client"]], [GOOD, BAD]);
-            assert!(rows[0]["sender"]["reported_by"].is_null());
+            assert_eq!(rows[0]["sender"]["spf"], "pass");
         }
     }
 }

@@ -9,14 +9,18 @@ const NEAR_MISSES: (&str, &str) = ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀ
 
 /// Lower case, without accents, and with each confusable letter replaced by the Latin one that it imitates.
 pub fn shape(text: &str) -> String {
+    let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { latinised(text) };
+    lower.replace('0', "o").replace('1', "l").replace("rn", "m").replace("vv", "w")
+}
+
+fn latinised(text: &str) -> String {
     let near_miss = |c: char| NEAR_MISSES.0.chars().zip(NEAR_MISSES.1.chars()).find(|(from, _)| *from == c);
     let bare = text.nfkd().filter(|c| !is_combining_mark(*c));
     let bare: String = bare.map(|c| if c.is_ascii() { c } else { near_miss(c).map_or(c, |(_, to)| to) }).collect();
     // A capital is confused by its own shape, so it is replaced before its case is dropped. ASCII's capital I would
     // become an l there.
     let latin: String = bare.chars().flat_map(|c| if c.is_ascii() { vec![c] } else { prototype(c) }).collect();
-    let lower = latin.to_lowercase().replace('ß', "ss").replace('æ', "ae");
-    lower.replace('0', "o").replace('1', "l").replace("rn", "m").replace("vv", "w")
+    latin.to_lowercase().replace('ß', "ss").replace('æ', "ae")
 }
 
 fn prototype(c: char) -> Vec<char> {

@@ -2,7 +2,7 @@
 
 use super::fold::{Likeness, readable, shape, words};
 use super::known::{Known, Party, local_part};
-use super::services::{has, is_freemail, is_relay};
+use super::services::{has, is_freemail, is_private, is_relay};
 use crate::content::Content;
 use crate::screen::{Finding, FindingKind};
 use crate::sender::{Sender, Standing, domain};
@@ -36,11 +36,16 @@ impl<'a> Pose<'a> {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let is_exempt = self.sender.standing() == Standing::Owner || self.sender.is_from_inside();
         let lookalike = self.lookalike();
+        // Programs at home send under any name and host. Another domain's proof, or its disguise, shows a stranger.
+        let host = self.sender.domain();
+        let is_stranger = lookalike.is_some() || self.sender.standing() == Standing::Verified;
+        if self.sender.is_from_inside() && (is_private(host) || self.known.owner.has_domain(host) || !is_stranger) {
+            return Vec::new();
+        }
         let is_relayed = lookalike.is_none() && self.is_relayed();
         let all = [self.owner_name(is_relayed), lookalike, self.contact_name().filter(|_| !is_relayed)];
-        all.into_iter().flatten().filter(|_| !is_exempt).collect()
+        all.into_iter().flatten().collect()
     }
 
     fn lookalike(&self) -> Option<Finding> {
@@ -53,7 +58,7 @@ impl<'a> Pose<'a> {
         };
         let of_sender = self.known.imitated_by(candidate, Likeness::Close).or_else(with_second_sign);
         // People often take replies at a namesake of a known domain. It is telling when the mail poses as known.
-        let is_posing = self.known.parties().any(|party| party.has_domain(candidate) || self.hints_at(party));
+        let is_posing = self.known.has_own_domain(candidate) || self.known.parties().any(|party| self.hints_at(party));
         let for_replies = if is_posing { Likeness::Close } else { Likeness::Disguised };
         let mut reply_domains =
             self.content.heading().reply_to.iter().filter_map(|to| domain::canonical(domain::of(to)));
@@ -92,7 +97,7 @@ impl<'a> Pose<'a> {
         pieces.filter(|piece| piece.contains('.')).any(|piece| {
             let is_address = |own: &String| *piece == shape(own) || party.has_address(piece);
             party.addresses.iter().any(is_address)
-                || party.own_domains().any(|own| domain::is_within(domain::of(piece), &shape(&readable(own))))
+                || party.own_domains.iter().any(|own| domain::is_within(domain::of(piece), &shape(&readable(own))))
         })
     }
 
@@ -106,6 +111,7 @@ impl<'a> Pose<'a> {
         let has_full_name =
             party.names.iter().any(|name| name.is_full() && name.likeness(&self.words) == Likeness::Faint);
         self.name_likeness(party) == Likeness::Close
+            || party.has_twin_address(self.sender.address())
             || self.shows_address_of(party) && !party.has_domain(self.sender.domain())
             || self.has_local_part_of(party) && (has_full_name || is_signed_as_party())
     }
@@ -141,17 +147,16 @@ impl<'a> Pose<'a> {
     /// service must prove its domain, and must not steer replies to a third one.
     fn is_relayed(&self) -> bool {
         let host = self.sender.domain();
-        if self.is_on_known_list || !self.sender.standing().is_authenticated() || is_relay(host) {
-            return self.is_on_known_list || self.sender.standing().is_authenticated();
-        }
+
         let name = self.name.to_lowercase();
         let says_via = name.split([' ', '(', '[']).skip(1).any(|word| has(RELAY_WORDS, word));
         let stays = |to: &String| {
             domain::same_organisation(domain::of(to), host) || self.known.parties().any(|party| party.has_address(to))
         };
-        (says_via || self.sender.proven_list().is_some())
+        let is_open = (says_via || self.sender.proven_list().is_some())
             && !is_freemail(host)
             && !self.known.parties().any(|party| self.has_local_part_of(party))
-            && self.content.heading().reply_to.iter().all(stays)
+            && self.content.heading().reply_to.iter().all(stays);
+        self.is_on_known_list || self.sender.standing().is_authenticated() && (is_relay(host) || is_open)
     }
 }

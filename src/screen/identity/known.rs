@@ -1,6 +1,8 @@
 //! The parties that the config names, and that a sender may therefore pose as.
 
-use super::fold::Likeness;
+use std::collections::HashMap;
+
+use super::fold::{Likeness, shape};
 use super::lookalike;
 use super::names::Name;
 use super::services::is_freemail;
@@ -11,38 +13,47 @@ pub struct Party {
     pub names: Vec<Name>,
     /// Each as [`mailbox`] gives it.
     pub addresses: Vec<String>,
-    pub domains: Vec<String>,
+    domains: Vec<String>,
+    /// Those that stand for this party. A freemail domain stands for nobody, unless it is all that a rule names.
+    pub own_domains: Vec<String>,
 }
 
 impl Party {
+    fn new(names: Vec<Name>, addresses: Vec<String>, mut domains: Vec<String>) -> Self {
+        domains.dedup();
+        let own_domains =
+            domains.iter().filter(|domain| addresses.is_empty() || !is_freemail(domain)).cloned().collect();
+        Self { names, addresses, domains, own_domains }
+    }
+
     /// A watched mailbox is the owner's to lose too, though its mail never has the standing `owner` by that alone.
     fn owner(config: &Config) -> Self {
         let accounts = config.accounts.iter().map(|account| account.address.as_str());
         let addresses: Vec<_> = config.owner.addresses().chain(accounts).map(mailbox).collect();
-        let mut domains: Vec<_> = addresses.iter().map(|address| domain::of(address).to_owned()).collect();
-        domains.dedup();
-        Self { names: config.owner.names.iter().map(|name| Name::new(name)).collect(), addresses, domains }
+        let domains = addresses.iter().map(|address| domain::of(address).to_owned()).collect();
+        Self::new(config.owner.names.iter().map(|name| Name::new(name)).collect(), addresses, domains)
     }
 
     fn contact(contact: &Contact) -> Option<Self> {
         let domain = domain::of(contact.from.as_deref()?);
         let addresses = contact.address().map(mailbox).into_iter().collect();
-        let label = contact.label.as_deref().and_then(Name::from_label);
+        let label = contact.label.as_deref().and_then(|label| Name::from_label(label, contact.address().is_some()));
         let names = contact.names.iter().map(|name| Name::new(name)).chain(label).collect();
-        Some(Self { names, addresses, domains: vec![domain.into()] })
+        Some(Self::new(names, addresses, vec![domain.into()]))
     }
 
     pub fn has_address(&self, address: &str) -> bool {
         self.addresses.contains(&mailbox(address))
     }
 
-    /// The domains that stand for this party. A freemail domain stands for nobody, unless it is all that a rule names.
-    pub fn own_domains(&self) -> impl Iterator<Item = &str> {
-        self.domains.iter().map(String::as_str).filter(|domain| self.addresses.is_empty() || !is_freemail(domain))
+    /// Whether `address` looks like one of the party's, as `ann1e@` does like `annle@`.
+    pub fn has_twin_address(&self, address: &str) -> bool {
+        let twin = shape(&mailbox(address));
+        self.addresses.iter().any(|own| shape(own) == twin)
     }
 
     pub fn has_domain(&self, name: &str) -> bool {
-        self.own_domains().any(|own| domain::same_organisation(own, name))
+        self.own_domains.iter().any(|own| domain::same_organisation(own, name))
     }
 
     pub fn shares_local_part(&self, address: &str) -> bool {
@@ -59,11 +70,22 @@ impl Party {
 pub struct Known {
     pub owner: Party,
     pub contacts: Vec<Party>,
+    /// Each party's organisation, and whether it stands for the party.
+    organisations: HashMap<String, bool>,
 }
 
 impl Known {
     pub fn of(config: &Config) -> Self {
-        Self { owner: Party::owner(config), contacts: config.contacts.iter().filter_map(Party::contact).collect() }
+        let owner = Party::owner(config);
+        let contacts: Vec<_> = config.contacts.iter().filter_map(Party::contact).collect();
+        let mut organisations = HashMap::new();
+        for party in contacts.iter().chain([&owner]) {
+            for name in &party.domains {
+                *organisations.entry(domain::organisation(name).to_owned()).or_default() |=
+                    party.own_domains.contains(name);
+            }
+        }
+        Self { owner, contacts, organisations }
     }
 
     pub fn parties(&self) -> impl Iterator<Item = &Party> {
@@ -72,8 +94,12 @@ impl Known {
 
     /// Whether any party has an address in this organisation's domain, shared or not.
     pub fn has_domain(&self, name: &str) -> bool {
-        let organisation = domain::organisation(name);
-        self.parties().flat_map(|party| &party.domains).any(|own| domain::organisation(own) == organisation)
+        self.organisations.contains_key(domain::organisation(name))
+    }
+
+    /// The same, leaving out freemail domains.
+    pub fn has_own_domain(&self, name: &str) -> bool {
+        self.organisations.get(domain::organisation(name)) == Some(&true)
     }
 
     /// The known domain that `name` imitates at least this closely.

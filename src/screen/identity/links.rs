@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::fold::{Likeness, readable};
 use super::known::Known;
 use super::services::{has, is_freemail, is_link_filter};
-use crate::content::Link;
+use crate::content::{Content, Link};
 use crate::screen::{Finding, FindingKind};
 use crate::sender::{Sender, Standing, domain};
 
@@ -16,7 +16,7 @@ const MAX_DOMAINS_EXAMINED: usize = 100;
 const PLAIN_SUFFIXES: &str = "com org net edu gov io de at ch uk fr nl eu test example";
 
 /// The worst link, so that a newsletter full of tracked links has one note.
-pub fn check(links: &[Link], sender: &Sender, known: &Known) -> Option<Finding> {
+pub fn check(content: &Content, sender: &Sender, known: &Known) -> Option<Finding> {
     let is_authenticated = sender.standing().is_authenticated() || sender.is_from_inside();
     let mut examined = HashSet::new();
     let mut disguised = |name: &str| {
@@ -25,18 +25,21 @@ pub fn check(links: &[Link], sender: &Sender, known: &Known) -> Option<Finding> 
     };
     let describe = |kind, shown: &str, host: &str| Finding::with_detail(kind, &format!("{} → {host}", readable(shown)));
     let mut note = None;
-    for Link { text, host } in links.iter().filter(|link| !link.host.is_empty() && !known.owner.has_domain(&link.host))
+    for Link { text, host } in
+        content.links().iter().filter(|link| !link.host.is_empty() && !known.owner.has_domain(&link.host))
     {
         if let Some(real) = disguised(host) {
             return Some(describe(FindingKind::DeceptiveLink, real, host));
         }
         for (shown, is_plainly_a_site) in shown_sites(text).filter(|(shown, _)| !domain::same_organisation(shown, host))
         {
-            // A domain may track clicks on links to itself, and a filter rewrites every link.
-            let is_own_tracking = domain::same_organisation(&shown, sender.domain()) && !is_freemail(&shown);
-            let is_excused = is_authenticated && (is_own_tracking || is_link_filter(host))
-                || sender.standing() == Standing::Owner
-                || known.parties().any(|party| party.has_domain(host));
+            // A company tracks clicks on links to itself, and a newsletter those on links to a mail provider.
+            let is_tracking = sender.standing() == Standing::Verified
+                && match is_freemail(&shown) {
+                    true => content.heading().bulk,
+                    false => domain::same_organisation(&shown, sender.domain()),
+                };
+            let is_excused = is_tracking || is_authenticated && is_link_filter(host) || known.has_own_domain(host);
             if !is_excused && (known.has_domain(&shown) || disguised(&shown).is_some()) {
                 return Some(describe(FindingKind::DeceptiveLink, &shown, host));
             }

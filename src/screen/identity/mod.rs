@@ -25,9 +25,10 @@ pub fn check(sender: &Sender, content: &Content, config: &Config) -> Vec<Finding
         dmarc(sender),
         sender.ambiguity().map(|flaw| Finding::with_detail(FindingKind::AmbiguousHeaders, &flaw)),
         reply_to(sender, content.heading(), &known),
-        links::check(content.links(), sender, &known),
+        links::check(content, sender, &known),
     ];
-    let names = [content.heading().name.as_str(), sender.caption()];
+    let mut names = vec![content.heading().name.as_str(), sender.caption().trim_matches(['"', ' '])];
+    names.dedup();
     let mut poses = names.into_iter().map(|name| Pose::new(sender, content, &known, name, is_on_known_list).findings());
     findings.into_iter().flatten().chain(poses.find(|found| !found.is_empty()).unwrap_or_default()).collect()
 }

@@ -10,19 +10,23 @@ const MAX_PIECES: usize = 40;
 
 pub struct Name {
     words: Vec<String>,
+    /// Whether it counts only as a whole display name.
+    stands_alone: bool,
 }
 
 impl Name {
     pub fn new(text: &str) -> Self {
         let is_title = |word: &&str| has(TITLES, &word.trim_end_matches('.').to_lowercase());
         let bare: Vec<_> = text.split_whitespace().filter(|word| !is_title(word)).collect();
-        Self { words: words(&bare.join(" ")) }
+        Self { words: words(&bare.join(" ")), stands_alone: false }
     }
 
-    /// "Anna Schmidt" is a name; "school" and "tax office" are not.
-    pub fn from_label(label: &str) -> Option<Self> {
+    /// "Anna Schmidt" is a name; "school" and "tax office" are not. The label of a whole domain may be a plain
+    /// description such as "Primary School", which many honest names contain.
+    pub fn from_label(label: &str, is_of_person: bool) -> Option<Self> {
         let is_name_like = |word: &str| !word.starts_with(char::is_lowercase) || has(PARTICLES, word);
-        Some(Self::new(label)).filter(|name| name.is_full() && label.split_whitespace().all(is_name_like))
+        Some(Self { stands_alone: !is_of_person, ..Self::new(label) })
+            .filter(|name| name.is_full() && label.split_whitespace().all(is_name_like))
     }
 
     /// A first name alone belongs to many. Scripts without spaces write a full name as one word.
@@ -34,13 +38,14 @@ impl Name {
     }
 
     pub fn is_exactly(&self, shown: &[String]) -> bool {
-        !shown.is_empty() && self.words.concat() == shown.concat()
+        let is_reordered = shown.len() == self.words.len() && self.words.iter().all(|word| shown.contains(word));
+        !shown.is_empty() && (is_reordered || self.words.concat() == shown.concat())
     }
 
     /// How much of this name is in the words of a display name.
     pub fn likeness(&self, shown: &[String]) -> Likeness {
         let (Some(first), Some(last)) = (self.words.first(), self.words.last()) else { return Likeness::None };
-        if !self.is_full() {
+        if self.stands_alone || !self.is_full() {
             return if self.is_exactly(shown) { Likeness::Faint } else { Likeness::None };
         }
         let spellings = [self.words.concat(), format!("{first}{last}"), format!("{last}{first}")];
@@ -54,9 +59,9 @@ impl Name {
         // There may be a middle name, or those of this name, between the two.
         let near = |is_first: &dyn Fn(&str) -> bool, is_last: &dyn Fn(&str) -> bool| {
             shown.iter().enumerate().filter(|(_, word)| is_first(word)).any(|(at, _)| {
-                let others =
+                let mut others =
                     shown.iter().enumerate().filter(|(other, _)| (1..=self.words.len()).contains(&other.abs_diff(at)));
-                others.into_iter().any(|(_, word)| is_last(word))
+                others.any(|(_, word)| is_last(word))
             })
         };
         let resembles = |word: &str, real: &str| strsim::osa_distance(word, real) <= 1 && real.len() > 3;

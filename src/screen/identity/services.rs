@@ -29,7 +29,11 @@ const RELAYS: &str = "adobe.com adobesign.com airtable.com apple.com asana.com a
 
 /// Mail filters that rewrite every link to pass through them.
 const LINK_FILTERS: &str = "safelinks.protection.outlook.com urldefense.com urldefense.proofpoint.com \
-    mimecast.com mimecastprotect.com linkprotect.cudasvc.com secure-web.cisco.com protection.sophos.com";
+    mimecast.com mimecastprotect.com linkprotect.cudasvc.com secure-web.cisco.com protection.sophos.com \
+    deref-gmx.com deref-gmx.net deref-web.de";
+
+/// Endings of names that exist only inside a home or an office.
+const PRIVATE_SUFFIXES: &str = "arpa box home internal lan local localdomain localhost";
 
 pub fn is_freemail(name: &str) -> bool {
     let organisation = domain::organisation(name);
@@ -43,6 +47,10 @@ pub fn is_freemail(name: &str) -> bool {
 
 pub fn is_relay(name: &str) -> bool {
     has(RELAYS, domain::organisation(name))
+}
+
+pub fn is_private(name: &str) -> bool {
+    name.rsplit_once('.').is_none_or(|(_, suffix)| has(PRIVATE_SUFFIXES, suffix))
 }
 
 pub fn is_link_filter(host: &str) -> bool {
