@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use mail_auth::hickory_resolver::TokioResolver;
@@ -133,8 +133,7 @@ pub fn resolver(servers: Vec<NameServerConfig>) -> Option<TokioResolver> {
     options.cache_size = CACHED_ANSWERS;
     options.use_hosts_file = ResolveHosts::Never;
     // Never used, but the default would read every root certificate of the system.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and nothing is exchanged here")]
-    let no_tls = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+    let no_tls = rustls::ClientConfig::builder_with_provider(crate::net::crypto_provider())
         .with_safe_default_protocol_versions()
         .ok()?
         .with_root_certificates(rustls::RootCertStore::empty())

@@ -89,7 +89,7 @@ fn witness(sender: &Sender) -> Option<String> {
 
 fn relay(relay: Relay) -> &'static str {
     match relay {
-        Relay::List | Relay::DeclaredList => "It came through a mailing list.",
+        Relay::List => "It came through a mailing list.",
         Relay::Forwarder => "It was forwarded.",
     }
 }

@@ -84,8 +84,7 @@ enum Check {
 #[serde(rename_all = "kebab-case")]
 pub enum Relay {
     List,
-    /// A list at one of the account's `forwarders`.
-    DeclaredList,
+
     Forwarder,
 }
 

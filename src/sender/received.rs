@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::domain;
 use super::headers::{Field, Token, in_angle_brackets, only, tokens};
 
-/// No server writes a longer line, so the rest is not read.
+/// No server writes a line this long.
 const MAX_TOKENS: usize = 200;
 
 #[derive(Debug, Default)]
@@ -32,6 +32,10 @@ impl Hop {
 
     fn read(line: &str) -> Option<Self> {
         let all: Vec<_> = tokens(line, ";").filter(|token| *token != Token::Space).take(MAX_TOKENS).collect();
+        // A HELO name could use either to hide what the server wrote after it.
+        if all.len() == MAX_TOKENS || all.contains(&Token::Unclosed) {
+            return None;
+        }
         let is =
             |token: &Token, keyword: &str| matches!(token, Token::Word(word) if word.eq_ignore_ascii_case(keyword));
         let (claimed, clauses) = match all.as_slice() {

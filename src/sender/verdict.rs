@@ -207,10 +207,7 @@ impl Case<'_> {
         let is_rewritten = envelope.map(|path| path.to_ascii_lowercase()).is_some_and(|path| {
             path.starts_with("srs0") || path.starts_with("srs1") || path.contains("+srs=") || path.contains("+caf_=")
         });
-        match (evidence.has_list_headers, is_declared) {
-            (true, true) => Some(Relay::DeclaredList),
-            (true, false) if has_sponsor => Some(Relay::List),
-            _ => (is_declared || is_rewritten && has_sponsor).then_some(Relay::Forwarder),
-        }
+        let relay = if evidence.has_list_headers { Relay::List } else { Relay::Forwarder };
+        (is_declared || has_sponsor && (evidence.has_list_headers || is_rewritten)).then_some(relay)
     }
 }

@@ -53,6 +53,7 @@ fn each_servers_way_of_writing_the_edge_is_read() {
         ("unknown (HELO 192.0.2.10) (192.0.2.66) by mx.home.test", "failed dmarc-fail"),
         ("a.test (root@a.test [192.0.2.10] (may be forged)) by mx.home.test (8.17/8.17)", "verified"),
         ("a (a [192.0.2.10]) by mx.home.test (b [192.0.2.66]) by mx.home.test", "unverified"),
+        ("a (a [192.0.2.10]) by mx.home.test ( (b [192.0.2.66]) by mx.home.test", "unverified"),
         ("a (a [192.0.2.10]) (b [192.0.2.66]) by mx.home.test", "unverified"),
     ] {
         cases.add(client, stored(NEWS, &[&format!("from {client} with ESMTPS id 1")], plain(NEWS)), expected);

@@ -15,7 +15,7 @@ from = 'juergen.m@gmail.com'
 [[contact]]
 label = 'Primary School'
 from = '@school.test'
-names = ['Sekretariat', '田中太郎']
+names = ['Sekretariat', '田中太郎', 'Frau Klein', 'Иван Петров']
 [[contact]]
 label = 'chess club'
 from = 'abc.test'
@@ -113,6 +113,7 @@ fn strangers_with_similar_names_do_not_alert() {
             "Ingo Meier und Petra Brandt <x@other.test>",
             "Oak Primary School <x@other.test>",
             "Chess Club <x@other.test>",
+            "Herr Klein <x@other.test>",
             "Sekretariat der Uni <x@other.test>",
             "Jürgen Schmidt <x@other.test>",
             "\"eva@gmail.com\" <x@other.test>",
@@ -132,6 +133,8 @@ fn a_contacts_name_alerts_except_on_their_own_addresses() {
             "\"jm@kanzlei.test\" <x@other.test>",
             "\"head@school.test\" <x@other.test>",
             "Sekretariat <x@other.test>",
+            "Frau Klein <x@other.test>",
+            "ПЕТРОВ ИВАН <x@other.test>",
             "Primary School <x@other.test>",
             "田中 太郎 <x@other.test>",
         ],

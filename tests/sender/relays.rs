@@ -67,6 +67,12 @@ fn forwarded_mail_that_fails_is_a_note() {
     cases.add("by HELO", stored(ANNA, &[&hop("out.old.test (unknown [203.0.113.9])")], plain(ANNA)), FAILED);
     cases.add("rewritten envelope", via(GOOD, "SRS0=x=y=shop.test=anna@lists.test", plain(ANNA)), FORWARDED);
     cases.add("claimed rewriting", via(BAD, "SRS0=x=y=shop.test=anna@lists.test", plain(ANNA)), FAILED);
+    let listed = Mail::from(OWNER).header("List-Id", "<a.old.test>").bytes();
+    cases.add(
+        "a spoofed owner with List-Id",
+        via(GOOD, "me@old.test", listed),
+        "failed owner-spoofed dmarc-fail-forwarded",
+    );
     cases.add("a spoofed owner", via(GOOD, "me@old.test", plain(OWNER)), "failed owner-spoofed dmarc-fail-forwarded");
     cases.check();
 }

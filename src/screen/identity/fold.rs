@@ -9,11 +9,14 @@ const NEAR_MISSES: (&str, &str) = ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀ
 
 /// Lower case, without accents, and with each confusable letter replaced by the Latin one that it imitates.
 pub fn shape(text: &str) -> String {
-    let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { latinised(text) };
+    let lower =
+        if text.is_ascii() { text.to_ascii_lowercase() } else { text.split_inclusive(' ').map(latinised).collect() };
     lower.replace('0', "o").replace('1', "l").replace("rn", "m").replace("vv", "w")
 }
 
-fn latinised(text: &str) -> String {
+fn latinised(word: &str) -> String {
+    // A word that is all in another script is no disguise, and must compare equal in either case.
+    let text = if word.nfkd().any(|c| c.is_ascii_alphabetic()) { word.into() } else { word.to_lowercase() };
     let near_miss = |c: char| NEAR_MISSES.0.chars().zip(NEAR_MISSES.1.chars()).find(|(from, _)| *from == c);
     let bare = text.nfkd().filter(|c| !is_combining_mark(*c));
     let bare: String = bare.map(|c| if c.is_ascii() { c } else { near_miss(c).map_or(c, |(_, to)| to) }).collect();

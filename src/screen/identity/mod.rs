@@ -12,14 +12,13 @@ mod services;
 use super::{Finding, FindingKind};
 use crate::config::{Config, Contact};
 use crate::content::{Content, Heading};
-use crate::sender::{Relay, Sender, Standing, domain};
+use crate::sender::{Sender, Standing, domain};
 use impersonation::Pose;
 use known::{Known, mailbox};
 
 pub fn check(sender: &Sender, content: &Content, config: &Config) -> Vec<Finding> {
     let known = Known::of(config);
-    let is_on_known_list = sender.relay() == Some(Relay::DeclaredList)
-        || config.contacts.iter().any(|contact| is_list_of(contact, sender));
+    let is_on_known_list = config.contacts.iter().any(|contact| is_list_of(contact, sender));
     let findings = [
         owner_address(sender, &known, config, is_on_known_list),
         dmarc(sender),

@@ -18,7 +18,8 @@ impl Name {
     pub fn new(text: &str) -> Self {
         let is_title = |word: &&str| has(TITLES, &word.trim_end_matches('.').to_lowercase());
         let bare: Vec<_> = text.split_whitespace().filter(|word| !is_title(word)).collect();
-        Self { words: words(&bare.join(" ")), stands_alone: false }
+        // In "Frau Schmidt" the title is half the name.
+        Self { words: if bare.len() > 1 { words(&bare.join(" ")) } else { words(text) }, stands_alone: false }
     }
 
     /// "Anna Schmidt" is a name; "school" and "tax office" are not. The label of a whole domain may be a plain
@@ -70,7 +71,7 @@ impl Name {
             Likeness::Close
         } else if near(&|word| resembles(word, first) || is_abbreviation(word), &|word| word == last)
             || near(&|word| word == first, &|word| resembles(word, last))
-            || Self::new(&shown.join(" ")).words == [last.as_str()]
+            || shown.iter().filter(|word| !has(TITLES, word)).eq([last])
         {
             Likeness::Faint
         } else {
