@@ -1,4 +1,29 @@
 //! Splits HTML into the text that a browser would paint and the text that it would not.
+//!
+//! Talks to nobody and trusts nothing. The document goes through `parse`, `style` (with `css`), `layout` and `paint`,
+//! and ends in `visible` and `hidden`. The measure is Chromium on a light desktop screen, without scripts or pictures.
+
+mod css;
+mod dom;
+mod geometry;
+mod hidden;
+mod layout;
+mod limits;
+mod paint;
+mod parse;
+mod style;
+mod visible;
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use css::condition::Screen;
+use dom::{Dom, NodeId};
+use layout::Item;
+use limits::Budget;
+use paint::Painter;
+use style::Cascade;
+use visible::Gap;
 
 /// What one HTML document holds. Invisible Unicode is still in it.
 #[derive(Debug, Default)]
@@ -41,5 +66,54 @@ pub struct Anchor {
 pub struct OverLimit(pub &'static str);
 
 pub fn read(html: &str) -> Result<Page, OverLimit> {
-    Ok(Page { visible: mail_parser::decoders::html::html_to_text(html), ..Page::default() })
+    let budget = Budget::default();
+    let dom = parse::document(html, &budget)?;
+    let mut cascade = Cascade::new(&dom, &budget);
+    let layout = layout::lay_out(&dom, &mut cascade, Screen::Desktop, &budget)?;
+    let on_phone = LazyCell::new(|| shown_on_phone(&dom, cascade, &budget));
+
+    let mut painter = Painter::new(&layout, &budget);
+    let (mut visible, mut hidden) = (visible::Writer::new(&dom), hidden::Collector::default());
+    for item in &layout.items {
+        match item {
+            Item::Run(run) => painter.judge(run, |text, readable| {
+                if readable {
+                    visible.text(text);
+                    hidden.visible(text);
+                } else {
+                    visible.gap(if run.takes_room() { Gap::Space } else { Gap::None });
+                    hidden.hidden(text, || on_phone.contains(&run.node));
+                }
+            }),
+            Item::Unrendered(node, text) => hidden.hidden(layout.text(text), || on_phone.contains(node)),
+            Item::Markup(text) => hidden.markup(layout.text(text)),
+            Item::Space(parts_words) => visible.gap(if *parts_words { Gap::Space } else { Gap::None }),
+            Item::Break => visible.gap(Gap::Line),
+            Item::ListItem(number) => visible.list_item(*number),
+            Item::Open(group) => visible.open(*group),
+            Item::Close(group) => visible.close(*group),
+        }
+        if item.parts_hidden_words() {
+            hidden.space();
+        }
+        budget.check()?;
+    }
+    let (visible, links) = visible.finish();
+    Ok(Page { visible, hidden: hidden.finish(), links })
+}
+
+/// The nodes with text that can be read on a phone in dark mode. A limit that is passed here stays in the budget.
+fn shown_on_phone<'a>(dom: &'a Dom, mut cascade: Cascade<'a>, budget: &Budget) -> HashSet<NodeId> {
+    let mut shown = HashSet::new();
+    if cascade.depends_on_screen()
+        && let Ok(layout) = layout::lay_out(dom, &mut cascade, Screen::Phone, budget)
+    {
+        let mut painter = Painter::new(&layout, budget);
+        for item in &layout.items {
+            if let Item::Run(run) = item {
+                painter.judge(run, |_, readable| shown.extend(readable.then_some(run.node)));
+            }
+        }
+    }
+    shown
 }

@@ -1,0 +1,212 @@
+//! Writes the visible text compactly: one block or table row a line, and links as their text and host.
+
+use std::fmt::Write;
+
+use html5ever::local_name;
+use url::Url;
+
+use super::Anchor;
+use super::dom::{Dom, NodeId};
+use super::layout::Group;
+
+/// Deeper quotes get no more marks, or a sender could make each line as long as the nesting is deep.
+const QUOTE_MARKS: usize = 10;
+/// More of a link's text than this is not kept a second time, in [`Anchor::text`].
+const LINK_TEXT_BYTES: usize = 1000;
+
+/// What is owed before the next word.
+#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Gap {
+    #[default]
+    None,
+    Space,
+    Line,
+}
+
+pub struct Writer<'a> {
+    dom: &'a Dom,
+    base: Option<Url>,
+    text: String,
+    links: Vec<Anchor>,
+    gap: Gap,
+    line_start: usize,
+    quotes: usize,
+    marker: Option<Option<i64>>,
+    /// Where each open row starts in `text`.
+    rows: Vec<usize>,
+    /// The depth of a row whose line the next word continues, whatever blocks its cell holds.
+    joined_row: Option<usize>,
+    /// Where the text of each open link starts.
+    open_links: Vec<usize>,
+    /// The host of the last link, and a note of it that waits for the end of the word.
+    last_host: String,
+    host_is_owed: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(dom: &'a Dom) -> Self {
+        let mut bases =
+            dom.settings.iter().filter_map(|&id| dom.element(id)).filter(|element| element.is(&local_name!("base")));
+        let base = bases.find_map(|base| base.get(&local_name!("href"))).filter(|href| href.len() <= LINK_TEXT_BYTES);
+        Self {
+            dom,
+            base: base.and_then(|href| Url::parse(href).ok()),
+            text: String::new(),
+            links: Vec::new(),
+            gap: Gap::None,
+            line_start: 0,
+            quotes: 0,
+            marker: None,
+            rows: Vec::new(),
+            joined_row: None,
+            open_links: Vec::new(),
+            last_host: String::new(),
+            host_is_owed: false,
+        }
+    }
+
+    pub fn finish(mut self) -> (String, Vec<Anchor>) {
+        self.name_host();
+        (self.text, self.links)
+    }
+
+    pub fn gap(&mut self, gap: Gap) {
+        if gap > self.gap {
+            self.gap = gap;
+        }
+    }
+
+    pub fn list_item(&mut self, number: Option<i64>) {
+        self.marker = Some(number);
+    }
+
+    pub fn text(&mut self, text: &str) {
+        for (index, word) in text.split(char::is_whitespace).enumerate() {
+            if index > 0 {
+                self.gap(Gap::Space);
+            }
+            if !word.is_empty() {
+                self.word(word);
+            }
+        }
+    }
+
+    fn word(&mut self, word: &str) {
+        let (gap, joins_row) = (std::mem::take(&mut self.gap), self.joined_row.take().is_some());
+        if gap != Gap::None || !word.starts_with(char::is_alphanumeric) {
+            self.name_host();
+        }
+        if self.text.is_empty() || (gap == Gap::Line && !joins_row) {
+            if !self.text.is_empty() {
+                self.text.push('\n');
+            }
+            self.line_start = self.text.len();
+            self.text.extend(std::iter::repeat_n("> ", self.quotes.min(QUOTE_MARKS)));
+            match self.marker {
+                Some(Some(number)) => _ = write!(self.text, "{number}. "),
+                Some(None) => self.text.push_str("- "),
+                None => {}
+            }
+        } else if gap != Gap::None {
+            self.text.push(' ');
+        }
+        self.marker = None;
+        for start in self.open_links.iter_mut().rev().take_while(|start| **start == usize::MAX) {
+            *start = self.text.len();
+        }
+        self.text.push_str(word);
+    }
+
+    fn name_host(&mut self) {
+        if std::mem::take(&mut self.host_is_owed) {
+            self.text.extend([" (", &self.last_host, ")"]);
+        }
+    }
+
+    pub fn open(&mut self, group: Group) {
+        match group {
+            Group::Row => {
+                self.gap(Gap::Line);
+                self.name_host();
+                self.rows.push(self.text.len());
+            }
+            Group::Cell => {
+                self.gap(Gap::Space);
+                // Cells share a line as long as each holds one line. Columns of a page do not.
+                match self.rows.last() {
+                    Some(&start) if self.text.len() > start && self.line_start <= start + 1 => {
+                        self.joined_row.get_or_insert(self.rows.len());
+                    }
+                    Some(&start) if self.text.len() > start => self.gap(Gap::Line),
+                    _ => {}
+                }
+            }
+            Group::Quote => {
+                self.gap(Gap::Line);
+                self.quotes += 1;
+            }
+            Group::Link(_) => self.open_links.push(usize::MAX),
+        }
+    }
+
+    pub fn close(&mut self, group: Group) {
+        match group {
+            Group::Row => {
+                self.gap(Gap::Line);
+                self.joined_row = self.joined_row.filter(|&depth| depth < self.rows.len());
+                self.rows.pop();
+            }
+            Group::Cell => self.gap(Gap::Space),
+            Group::Quote => {
+                self.gap(Gap::Line);
+                self.quotes = self.quotes.saturating_sub(1);
+            }
+            Group::Link(id) => _ = self.close_link(id),
+        }
+    }
+
+    fn close_link(&mut self, id: NodeId) -> Option<()> {
+        let text = self.text.get(self.open_links.pop()?..)?;
+        let text = text.get(..text.floor_char_boundary(LINK_TEXT_BYTES))?.replace('\n', " ");
+        let mut href = self.dom.element(id)?.get(&local_name!("href"))?.trim().to_owned();
+        if let Some(base) = &self.base {
+            href = base.join(&href).map_or(href, String::from);
+        }
+        if let Some(host) = host(&href) {
+            let is_shown = text.split(|c: char| !c.is_alphanumeric() && !".-".contains(c)).any(|part| {
+                let part = part.trim_end_matches('.');
+                part.strip_prefix("www.").unwrap_or(part).eq_ignore_ascii_case(&host)
+            });
+            // Text that looks like an address is always told where it really leads.
+            let looks_like_address = text
+                .as_bytes()
+                .windows(3)
+                .any(|three| matches!(three, [a, b'.', b] if a.is_ascii_alphanumeric() && b.is_ascii_alphabetic()));
+            if !is_shown && (host != self.last_host || looks_like_address) {
+                self.name_host();
+                self.host_is_owed = true;
+            }
+            if !is_shown || !self.host_is_owed {
+                self.last_host = host;
+            }
+        }
+        self.links.push(Anchor { text, href });
+        Some(())
+    }
+}
+
+/// Where a browser would go, without `www.`.
+fn host(href: &str) -> Option<String> {
+    // Tracking links are long, and only their start is needed.
+    let (scheme, rest) = href
+        .split_once(':')
+        .filter(|_| !href.starts_with("//"))
+        .unwrap_or(("https", href.strip_prefix("//").unwrap_or("")));
+    let authority = rest.trim_start_matches(['/', '\\', '\t', '\n', '\r']).split(['/', '?', '#']).next()?;
+    let url = Url::parse(&format!("{scheme}://{authority}"))
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https" | "ftp"))?;
+    let host = url.host_str()?;
+    // Of a name longer than DNS allows, the end tells whose it is.
+    Some(host.strip_prefix("www.").unwrap_or(host.get(host.len().saturating_sub(253)..)?).to_owned())
+}
