@@ -3,12 +3,12 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Contact, Provider};
+use crate::config::{Config, Contact, Provider};
 use crate::content::{Attachment, Content, Heading};
 use crate::mailbox::RawMail;
 use crate::route::Outcome;
 use crate::safe_text::SafeText;
-use crate::screen::{Finding, FindingKind};
+use crate::screen::{self, Finding, FindingKind};
 use crate::sender::Sender;
 
 const EXCERPT_CHARS: usize = 700;
@@ -60,14 +60,20 @@ pub struct Rule {
     pub allow: Vec<FindingKind>,
 }
 
-impl Profile {
-    pub(crate) fn new(sender: Sender, content: &Content, findings: Vec<Finding>, contact: Option<&Contact>) -> Self {
-        let rule = contact.map_or_else(Rule::default, |contact| Rule {
+impl Rule {
+    fn of(contact: Option<&Contact>) -> Self {
+        contact.map_or_else(Self::default, |contact| Self {
             label: contact.label.clone(),
             urgent: contact.urgent,
             private: contact.private,
             allow: contact.allow.clone(),
-        });
+        })
+    }
+}
+
+impl Profile {
+    pub(crate) fn new(sender: Sender, content: &Content, findings: Vec<Finding>, contact: Option<&Contact>) -> Self {
+        let rule = Rule::of(contact);
         let mut findings: Vec<_> = findings.into_iter().map(|finding| finding.under_rule(&rule.allow)).collect();
         findings.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
         // One character more than is shown, so that the cut is marked.
@@ -81,6 +87,11 @@ impl Profile {
             hidden: start(content.hidden(), HIDDEN_CHARS),
             rule,
         }
+    }
+
+    /// The config may have changed while the mail waited, and a new `private` must hold for it too.
+    pub fn renew_rule(&mut self, config: &Config) {
+        self.rule = Rule::of(screen::contact_for(&self.sender, &self.heading, config));
     }
 
     pub fn sender(&self) -> &Sender {

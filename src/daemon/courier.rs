@@ -103,6 +103,7 @@ pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
             }
         }
     }
+    outbox.close().await;
     match failure {
         None => {
             store.mark_working(vitals::SMTP, Timestamp::now())?;
@@ -125,5 +126,7 @@ pub async fn send_test(config: &Config) -> anyhow::Result<()> {
         bail!(reason);
     }
     let notice = notice::test(&Composer::new(config, &key, &store)?.letterhead())?;
-    Ok(outbox.send(&notice).await?)
+    outbox.send(&notice).await?;
+    outbox.close().await;
+    Ok(())
 }

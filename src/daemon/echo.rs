@@ -9,12 +9,13 @@ use crate::config::Config;
 use crate::entry::Profile;
 use crate::pipeline::Assessment;
 use crate::route::Outcome;
-use crate::store::{Claim, Destination, Echo, Store, StoreError};
+use crate::store::{Claim, Destination, Echo, Kind, Store, StoreError};
 
 const SUBJECT_MARK: &str = "[mailmoat]";
 const MESSAGE_ID_START: &str = "mailmoat.";
 /// Anyone can write a possible echo, so those do alert, but not without end.
 const ALERTS_A_DAY: u32 = 5;
+const ANSWERS_WITHIN: SignedDuration = SignedDuration::from_hours(1);
 
 pub fn recognise(assessment: &Assessment, config: &Config, store: &Store) -> Result<Option<Echo>, StoreError> {
     let (heading, sender) = (assessment.profile.heading(), assessment.profile.sender());
@@ -35,10 +36,12 @@ pub fn recognise(assessment: &Assessment, config: &Config, store: &Store) -> Res
             return Ok(Some(Echo::Repeated));
         }
     }
-    // Some responders keep neither our subject nor our Message-ID, and only quote us.
-    let quotes_us = heading.automatic && assessment.content.text().contains(SUBJECT_MARK);
-    Ok((has_our_id || quotes_us || !ours.is_empty() || heading.subject.contains(SUBJECT_MARK))
-        .then_some(Echo::Possible))
+    if has_our_id || !ours.is_empty() || heading.subject.contains(SUBJECT_MARK) {
+        return Ok(Some(Echo::Possible));
+    }
+    let now = Timestamp::now();
+    let alerted = |kind| store.written(kind, now - ANSWERS_WITHIN, now).map(|notices| notices > 0);
+    Ok((heading.automatic && (alerted(Kind::Alert)? || alerted(Kind::RollUp)?)).then_some(Echo::Automatic))
 }
 
 /// Stores an outcome together with the duty to report it.
@@ -52,7 +55,9 @@ pub fn conclude(
     let now = Timestamp::now();
     let may_alert = match echo {
         None => true,
-        Some(Echo::Possible) => store.suspicious_echoes_since(now - SignedDuration::from_hours(24))? < ALERTS_A_DAY,
+        Some(Echo::Possible | Echo::Automatic) => {
+            store.suspicious_echoes_since(now - SignedDuration::from_hours(24))? < ALERTS_A_DAY
+        }
         Some(Echo::Repeated | Echo::Copy) => false,
     };
     let destination = if outcome.is_suspicious() && may_alert { Destination::Alert } else { Destination::Digest };
@@ -67,5 +72,5 @@ pub fn conclude(
 
 /// An urgent contact's out-of-office answer to a digest must not bring on the next one.
 pub fn hurries_digest(profile: &Profile, echo: Option<Echo>) -> bool {
-    profile.rule().urgent && echo.is_none()
+    profile.rule().urgent && matches!(echo, None | Some(Echo::Automatic))
 }

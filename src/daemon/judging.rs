@@ -129,7 +129,11 @@ fn claim(
     Ok(claimed)
 }
 
-async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Budget>) -> Judged {
+async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, mut turn: Turn, budget: Option<Budget>) -> Judged {
+    turn.profile.renew_rule(&daemon.config);
+    if !route::needs_model(&turn.profile) {
+        return Judged { turn, budget, result: Some(Ok(None)) };
+    }
     let _seat = line.seats.acquire().await;
     let result = if turn.claim.unfinished >= FATAL_ATTEMPTS {
         Some(Ok(daemon.judge.model.as_ref().map(given_up)))

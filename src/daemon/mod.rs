@@ -79,6 +79,9 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
     if config.accounts.is_empty() {
         bail!(config.missing("[[account]]", "Add the mailbox to watch."));
     }
+    for account in &config.accounts {
+        account.server().and(account.credentials())?;
+    }
     let choose = "Where mail text goes is your choice: name a model, or set kind = \"none\".";
     let judge = Judge::new(Some(config.model.as_ref().ok_or_else(|| config.missing("[model]", choose))?), &config)?;
     let (outbox, assessor) = (Outbox::new(&config)?, Assessor::new(Verifier::online(&config)?));

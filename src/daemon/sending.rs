@@ -53,6 +53,7 @@ pub async fn run(daemon: &Daemon) -> anyhow::Result<()> {
             };
         }
         if settled {
+            daemon.outbox.lock().await.close().await;
             post.tidy().await?;
             if daemon.mode == Mode::Once {
                 return Ok(());

@@ -56,6 +56,8 @@ pub struct Fetched {
 pub enum Echo {
     /// Looks like a notice, or like an answer to one. Anyone can write such a mail.
     Possible,
+    /// Is marked as automatic, and came soon after an alert. Some responders keep nothing of what they answer.
+    Automatic,
     /// Answers an alert that was itself about an echo.
     Repeated,
     /// A notice that provably came from the owner's own address, but not from this installation.
@@ -202,7 +204,7 @@ impl Store {
 
     /// How many suspicious echoes were judged since then.
     pub fn suspicious_echoes_since(&self, since: Timestamp) -> Result<u32> {
-        self.one("SELECT count(*) FROM mail WHERE echo = 'possible' AND judged > ? AND suspicious", [Time(since)])
+        self.one("SELECT count(*) FROM mail WHERE echo IS NOT NULL AND echo IN ('possible', 'automatic') AND judged > ? AND suspicious", [Time(since)])
     }
 
     /// Sends a mail through the pipeline again. Its original must still be there.
