@@ -1,9 +1,11 @@
 //! Gives waiting mail to the model, in fair turns and within the day's budget. While the model is down, mail waits.
 
 use std::cell::Cell;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use jiff::{Timestamp, ZonedDateTime};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
@@ -135,11 +137,13 @@ async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, mut turn: Turn, budget: Optio
         return Judged { turn, budget, result: Some(Ok(None)) };
     }
     let _seat = line.seats.acquire().await;
+    let give_up = || Ok(daemon.judge.model.as_ref().map(given_up));
     let result = if turn.claim.unfinished >= FATAL_ATTEMPTS {
-        Some(Ok(daemon.judge.model.as_ref().map(given_up)))
+        Some(give_up())
     } else if line.is_open(daemon.started.elapsed()) {
         let start = Instant::now();
-        let result = daemon.judge.consult(&turn.letter).await;
+        let result =
+            AssertUnwindSafe(daemon.judge.consult(&turn.letter)).catch_unwind().await.unwrap_or_else(|_| give_up());
         line.quick.set(result.is_ok() && start.elapsed() < QUICK);
         match &result {
             Ok(_) => line.outages.set(0),

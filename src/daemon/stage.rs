@@ -12,7 +12,8 @@ use tokio::time::timeout;
 const LINGER: Duration = Duration::from_millis(8);
 
 /// After this many attempts that never ended, a mail is taken to be what kills the daemon.
-pub const FATAL_ATTEMPTS: u32 = 8;
+/// It is high, because a kill or a power cut during a slow model call leaves the same trace.
+pub const FATAL_ATTEMPTS: u32 = 20;
 
 /// One loop, as the others see it. It starts out busy.
 #[derive(Default)]
