@@ -120,7 +120,7 @@ fn raw_mail(mail: &Fetched, text: Text, limit: u64) -> Option<RawMail> {
         return None;
     }
     // Exchange only estimates sizes, so the size counts only where the text may have been cut.
-    let full_size = if text.sent == limit { mail.size.map_or(0, u64::from) } else { text.sent };
+    let full_size = if text.sent == limit { mail.size.map_or(limit + 1, u64::from) } else { text.sent };
     Some(RawMail::start_of(text.bytes, full_size, arrival(mail)))
 }
 

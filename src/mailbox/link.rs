@@ -112,8 +112,19 @@ impl Link {
         self.open = None;
     }
 
-    pub fn disconnect(&mut self) -> Option<Session> {
-        self.session.take()
+    pub fn turn_to(&mut self, folder: &Folder) {
+        self.folder = folder.clone();
+        self.refresh();
+    }
+
+    pub fn disconnect(&mut self) {
+        self.session = None;
+    }
+
+    pub async fn close(self) {
+        if let Some(session) = self.session {
+            session.log_out().await;
+        }
     }
 }
 

@@ -9,10 +9,12 @@ mod mark;
 mod raw;
 mod resync;
 mod session;
+mod survey;
 mod watch;
 mod wire;
 
 pub use crate::net::Failure as MailboxError;
 pub use cursor::Cursor;
 pub use raw::RawMail;
+pub use survey::Survey;
 pub use watch::{Batch, Watch};

@@ -95,10 +95,8 @@ impl Watch {
         Ok(())
     }
 
-    pub async fn close(mut self) {
-        if let Some(session) = self.link.disconnect() {
-            session.log_out().await;
-        }
+    pub async fn close(self) {
+        self.link.close().await;
     }
 
     async fn step(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, MailboxError> {
@@ -147,12 +145,12 @@ impl Watch {
         if let Some((_, uids)) = self.queue.take().filter(|(after, _)| after == cursor) {
             return Ok(uids);
         }
-        let Some(query) = cursor.query() else { return Ok(Vec::new()) };
         let session = self.link.session().await?;
         let mut uids = Vec::new();
         // A server may announce a mail only at the end of the search that missed it.
         for _ in 0..2 {
             session.folder.has_news = false;
+            let Some(query) = cursor.query() else { break };
             uids = session.search(&query).await?;
             // `n:*` always matches the last mail, even below n.
             uids.retain(|uid| *uid > cursor.last_uid);

@@ -7,13 +7,19 @@ mod starttls;
 mod stream;
 mod tls;
 
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
 use secrecy::ExposeSecret;
 
-use crate::config::{ConfigError, SecretError};
+use crate::config::{ConfigError, SecretError, Trust};
 use crate::safe_text::SafeText;
 pub use login::{Login, Secret};
 pub use stream::{Client, Pace, Stream};
 pub use tls::crypto_provider;
+
+const HTTP_DEADLINE: Duration = Duration::from_secs(30);
 
 /// The message names the cause and the next step, and holds no secret and no mail text.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -39,6 +45,18 @@ impl From<SecretError> for Failure {
     fn from(error: SecretError) -> Self {
         Self::Setup(error.to_string())
     }
+}
+
+/// Talks to the host of a URL and to no other: no proxy, and no redirect. It trusts `ca_file` and the system's roots.
+pub fn http_client(ca_file: Option<PathBuf>) -> Result<reqwest::Client, Failure> {
+    let verifier = tls::Verifier::new(&ca_file.map_or(Trust::System, Trust::CaFile))?.with_system_roots();
+    reqwest::Client::builder()
+        .tls_backend_preconfigured(Arc::new(verifier).client_config()?)
+        .redirect(reqwest::redirect::Policy::none())
+        .no_proxy()
+        .timeout(HTTP_DEADLINE)
+        .build()
+        .map_err(|error| Failure::Setup(format!("cannot set up HTTPS: {error}")))
 }
 
 /// A server's own words, fit for a message. Some servers quote the command that they refuse.

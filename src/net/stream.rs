@@ -143,7 +143,7 @@ impl Pace {
             }
         }
         Err(Failure::Unreachable(format!(
-            "{} did not answer within {} seconds. Check the server and the network, or raise `timeout_seconds`.",
+            "{} did not answer within {} s. Check the server and the network, or raise `timeout_seconds`.",
             self.url,
             self.patience.as_secs()
         )))

@@ -63,6 +63,10 @@ impl Outbox {
         )))
     }
 
+    pub fn server(&self) -> impl std::fmt::Display {
+        &self.server
+    }
+
     /// Returns after the server's 250.
     pub async fn send(&mut self, notice: &Notice) -> Result<(), SendError> {
         self.submit(Some(notice)).await

@@ -1,8 +1,7 @@
 //! Keeps one account's tokens in the state folder, where only its owner can read them.
 
-use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Address;
-use crate::net::Failure;
+use crate::net::{Failure, HTTP_DEADLINE};
+use crate::store::{StateDir, private_file};
 
 pub struct Grant {
     pub access: SecretString,
@@ -43,43 +43,22 @@ impl TokenFile {
         Self { folder: state_dir.into(), path: state_dir.join(name) }
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub async fn lock(&self) -> Result<Locked<'_>, Failure> {
-        let lock = self.open_lock().map_err(|error| self.fault(&error))?;
+        StateDir::create(self.folder.clone()).map_err(|error| Failure::Setup(error.to_string()))?;
+        // A file of its own, as the token file is replaced on each write.
+        let lock = private_file(&self.path.with_extension("lock")).map_err(|error| self.fault(&error))?;
         let started = Instant::now();
         loop {
             match lock.try_lock() {
                 Ok(()) => return Ok(Locked { file: self, _lock: lock }),
                 Err(TryLockError::Error(error)) => return Err(self.fault(&error)),
-                Err(TryLockError::WouldBlock) if started.elapsed() > super::DEADLINE * 2 => {
+                Err(TryLockError::WouldBlock) if started.elapsed() > HTTP_DEADLINE * 2 => {
                     let path = self.path.display();
                     return Err(Failure::Unreachable(format!("another mailmoat keeps {path} locked. Stop it.")));
                 }
                 Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(50)).await,
             }
         }
-    }
-
-    /// A file of its own, as the token file is replaced on each write.
-    fn open_lock(&self) -> io::Result<File> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        let mut options = OpenOptions::new();
-        options.write(true).create(true).mode(0o600).custom_flags(libc::O_NOFOLLOW);
-        let lock = options.open(self.path.with_extension("lock"))?;
-        self.hand_over(&lock)?;
-        Ok(lock)
-    }
-
-    /// What root writes into the service's folder has to be the service's.
-    fn hand_over(&self, file: &File) -> io::Result<()> {
-        let folder = self.folder.metadata()?;
-        if rustix::process::geteuid().is_root() && file.metadata()?.uid() != folder.uid() {
-            fchown(file, Some(folder.uid()), Some(folder.gid()))?;
-        }
-        Ok(())
     }
 
     fn fault(&self, error: &io::Error) -> Failure {
@@ -111,11 +90,12 @@ impl Locked<'_> {
             renew_at: grant.renew_at,
         };
         let replace = || {
-            let mut draft = tempfile::NamedTempFile::new_in(&self.file.folder)?;
-            self.file.hand_over(draft.as_file())?;
+            let draft_path = self.file.path.with_extension("new");
+            let mut draft = private_file(&draft_path)?;
+            draft.set_len(0)?;
             draft.write_all(&serde_json::to_vec(&stored)?)?;
-            draft.as_file().sync_all()?;
-            draft.persist(&self.file.path)?;
+            draft.sync_all()?;
+            std::fs::rename(draft_path, &self.file.path)?;
             File::open(&self.file.folder)?.sync_all()
         };
         replace().map_err(|error| self.file.fault(&error))

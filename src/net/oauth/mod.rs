@@ -4,7 +4,6 @@ mod file;
 mod sign_in;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,13 +14,11 @@ use oauth2::{
 };
 use secrecy::{ExposeSecret, SecretString};
 
-use super::tls::Verifier;
-use super::{Failure, server_words};
-use crate::config::{OAuth, Trust};
+use super::{Failure, http_client, server_words};
+use crate::config::OAuth;
 use file::{Grant, TokenFile};
 pub use sign_in::Instruction;
 
-const DEADLINE: Duration = Duration::from_secs(30);
 /// For a server that does not say.
 const USUAL_LIFETIME: Duration = Duration::from_secs(3600);
 
@@ -36,10 +33,6 @@ pub struct Tokens {
 impl Tokens {
     pub fn new(oauth: OAuth, state_dir: &Path) -> Self {
         Self { file: TokenFile::new(state_dir, &oauth.account), oauth }
-    }
-
-    pub fn path(&self) -> &Path {
-        self.file.path()
     }
 
     /// An access token that is in date and is not the `refused` one.
@@ -72,15 +65,7 @@ impl Tokens {
         if let Some(source) = &self.oauth.client_secret {
             client = client.set_client_secret(ClientSecret::new(source.read().await?.expose_secret().into()));
         }
-        let trust = self.oauth.ca_file.clone().map_or(Trust::System, Trust::CaFile);
-        let http = reqwest::Client::builder()
-            .tls_backend_preconfigured(Arc::new(Verifier::new(&trust)?.with_system_roots()).client_config()?)
-            .redirect(reqwest::redirect::Policy::none())
-            .no_proxy()
-            .timeout(DEADLINE)
-            .build()
-            .map_err(|error| Failure::Setup(format!("cannot set up HTTPS: {error}")))?;
-        Ok((client, http))
+        Ok((client, http_client(self.oauth.ca_file.clone())?))
     }
 
     fn explain<T: ErrorResponse + 'static>(&self, error: RequestTokenError<reqwest::Error, T>) -> Failure {
