@@ -117,9 +117,9 @@ async fn the_sample_inbox_makes_a_digest_and_alerts() {
             inbox(language).await.into_iter().partition(|(entry, _)| entry.is_suspicious());
         let mut entries: Vec<_> = ordinary.into_iter().map(|(entry, _)| entry).collect();
 
-        let five = [0, 1, 2, 3, 5].map(|n| entries[n].clone());
+        let five = [0, 2, 3, 4, 5].map(|n| entries[n].clone());
         let digest = desk.whole(&Digest { entries: &five, alert_count: 1, ..Digest::default() });
-        assert_says(&digest, &[text_in(SCRIPT[0], language), "school[.]test", text_in(SCRIPT[1], language)]);
+        assert_says(&digest, &[text_in(SCRIPT[0], language), "school[.]test", text_in(SCRIPT[2], language)]);
         save(&format!("digest-5-{code}"), &digest);
 
         entries.extend((0..80 - entries.len()).map(|n| busy_day(n, language)));
