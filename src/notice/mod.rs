@@ -110,11 +110,12 @@ pub struct DigestPart {
 /// Tells the owner that the probe stopped all model calls.
 pub fn halted(reason: &SafeText, letterhead: &Letterhead) -> Result<Notice, RenderError> {
     let words = Words(letterhead.language);
-    let blocks = [
-        Block::Banner { tone: Tone::Danger, headline: words.halted_headline().into(), advice: words.halted_advice() },
-        Block::Quote { label: words.halted_reason(), text: reason.clone() },
-        Block::Remark(words.halted_meanwhile().into()),
-    ];
+    let (headline, advice) = (words.halted_headline().into(), words.halted_advice());
+    let mut blocks = vec![Block::Banner { tone: Tone::Danger, headline, advice }];
+    if !reason.as_str().is_empty() {
+        blocks.push(Block::Quote { label: words.halted_reason(), text: reason.clone() });
+    }
+    blocks.push(Block::Remark(words.halted_meanwhile().into()));
     seal::seal(&format!("[mailmoat] {}", words.halted_subject()), &blocks, None, letterhead)
 }
 
