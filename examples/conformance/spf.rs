@@ -70,9 +70,9 @@ impl Node {
             items.clone().flat_map(entries).filter_map(|(kind, value)| match (kind, strings(value).as_slice()) {
                 ("SPF", _) if has_txt => None,
                 ("TXT", ["NONE"]) | ("TXT" | "SPF", [] | [""]) => None,
-                ("TXT" | "SPF", parts) => Some(RData::TXT(TXT::from_bytes(
-                    parts.iter().flat_map(|part| part.as_bytes().chunks(255)).collect(),
-                ))),
+                ("TXT" | "SPF", parts) => {
+                    Some(RData::TXT(TXT::try_new(parts.iter().flat_map(|part| part.as_bytes().chunks(255))).ok()?))
+                }
                 ("A", [ip]) => Some(RData::A(A(ip.parse().ok()?))),
                 ("AAAA", [ip]) => Some(RData::AAAA(AAAA(ip.parse().ok()?))),
                 ("MX", [host]) => Some(RData::MX(MX::new(value[0].as_i64()?.try_into().ok()?, name(host)))),

@@ -25,7 +25,7 @@ pub struct Unanswered;
 pub enum Source {
     File(HashMap<String, Vec<String>>),
     /// With no address, the system's servers.
-    Server(Option<SocketAddr>, OnceLock<TokioResolver>),
+    Server(Option<SocketAddr>, OnceLock<Box<TokioResolver>>),
 }
 
 impl Source {
@@ -104,7 +104,7 @@ impl Dns<'_> {
         let Ok(name) = Name::from_labels(key(name).split('.').map(str::as_bytes)) else { return Ok(Vec::new()) };
         let resolver = match cell.get() {
             Some(resolver) => resolver,
-            None => connect(*server).map(|resolver| cell.get_or_init(|| resolver)).ok_or(Unanswered)?,
+            None => connect(*server).map(|resolver| cell.get_or_init(|| Box::new(resolver))).ok_or(Unanswered)?,
         };
         match tokio::time::timeout_at(self.deadline, resolver.lookup(name, kind)).await {
             Ok(Ok(lookup)) => Ok(lookup.answers().iter().filter_map(|record| read(&record.data)).collect()),

@@ -53,7 +53,7 @@ impl Online {
                     Some(record) => response.answers.push(Record::from_rdata(
                         name,
                         ttl,
-                        RData::TXT(TXT::from_bytes(vec![record.as_bytes()])),
+                        RData::TXT(TXT::try_from(record.to_owned()).unwrap()),
                     )),
                     None => response.metadata.response_code = ResponseCode::NXDomain,
                 }
