@@ -36,6 +36,8 @@ pub struct ModelConfig {
     pub key_file: Option<PathBuf>,
     pub ca_file: Option<PathBuf>,
     command: Option<Command>,
+    /// For when the URL misleads: a local gateway to a provider, or an own server with a public name.
+    hosted: Option<bool>,
     concurrency: Option<NonZeroU8>,
     context_tokens: Option<u32>,
     reply_tokens: Option<NonZeroU32>,
@@ -64,6 +66,7 @@ impl ModelConfig {
             key_file: None,
             ca_file: None,
             command: None,
+            hosted: None,
             concurrency: None,
             context_tokens: None,
             reply_tokens: None,
@@ -152,12 +155,12 @@ impl ModelConfig {
 
     /// Whether mail text leaves the owner's network.
     pub fn is_hosted(&self) -> bool {
-        match self.kind {
+        self.hosted.unwrap_or_else(|| match self.kind {
             ModelKind::Anthropic | ModelKind::ClaudeCli => true,
             // A local Ollama passes these on to its maker's servers.
             _ if [":cloud", "-cloud"].iter().any(|suffix| self.model_name().ends_with(suffix)) => true,
             _ => !self.base_url().is_ok_and(|url| is_local(&url)),
-        }
+        })
     }
 
     pub fn concurrency(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::safe_text::ascii_digit;
+use crate::safe_text::{ascii_digit, listed};
 
 const CURRENCY_SIGNS: &str = "€$£¥₹₽₺₩₪₴฿₿円元";
 const CURRENCIES: &str = "eur euro euros usd dollar dollars gbp pound pounds pfund chf franken francs fr jpy yen cad \
@@ -70,10 +70,6 @@ pub fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
         done = text.len() - after.len();
         Some(Number { before, text: number, after })
     })
-}
-
-pub fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 impl<'a> Number<'a> {
@@ -149,6 +145,11 @@ impl<'a> Number<'a> {
     /// Like [`Self::values`], as moved by a word such as "million" after the number.
     pub fn scaled_values(&self) -> Vec<Value> {
         let scale = self.scale().unwrap_or_default();
-        self.values().iter().map(|value| value.scaled(scale)).collect()
+        let mut values: Vec<_> = self.values().iter().map(|value| value.scaled(scale)).collect();
+        // A single letter may mean something else, as in "€20 p.m.".
+        if self.next_word().len() == 1 {
+            values.extend(self.values());
+        }
+        values
     }
 }

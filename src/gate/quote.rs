@@ -4,14 +4,16 @@ use super::Topic;
 use super::numbers::numbers;
 use super::topic::{self, Words};
 use crate::model::Letter;
-use crate::safe_text::SafeText;
+use crate::safe_text::{SafeText, listed};
 
 const QUOTE_CHARS: usize = 280;
 const MAX_SENTENCES: usize = 3;
 /// What matters in a mail stands near its start.
 const READ_BYTES: usize = 3000;
-/// A line this long that ends in mid-sentence was wrapped by a mail client.
-const WRAPPED_CHARS: usize = 50;
+/// A line this long was probably wrapped by a mail client.
+const WRAPPED_CHARS: std::ops::RangeInclusive<usize> = 58..=82;
+/// A label such as "Amount due:", whose value stands on the next line.
+const LABEL_BYTES: usize = 25;
 
 // The lists are written as those in `topic`.
 const GREETINGS: &str = "_hi_ _hello_ _hey_ _dear_ _good_morning _hallo_ _liebe_ _lieber_ _liebes_ _sehr_geehrte \
@@ -21,6 +23,7 @@ const FAREWELLS: &str = "_regards_ _best_ _kind_regards _warm_regards _sincerely
 const BOILERPLATE: &str = "_in_your_browser _in_browser _in_a_browser _web_browser _view_online _web_version \
     _unsubscribe _opt_out _rights_reserved _copyright _privacy_policy _do_not_reply _you_received_this \
     _receiving_this _trouble_viewing _not_displaying _if_you_have_any_questions _address_book _mailing_list \
+    _no_longer_want _created_automatically _ignore_this_email _having_trouble \
     _intended_recipient _finds_you_well _original_message _forwarded_message _pgp_ _im_browser _webversion \
     _abbestellen _abmelden _impressum _datenschutz _richtig_angezeigt _korrekt_angezeigt _richtig_dargestellt \
     _automatisch_erstellt _automatisch_generiert _sie_erhalten_diese _bei_fragen _amtsgericht _geschäftsführ \
@@ -63,7 +66,9 @@ pub fn quote(letter: &Letter) -> (Topic, SafeText) {
     let mut room = QUOTE_CHARS;
     for sentence in sentences {
         let length = sentence.text.chars().count() + " … ".len();
-        let adds = sentence.score > 3 && length <= room && chosen.iter().all(|other| other.text != sentence.text);
+        let adds = sentence.score > 3
+            && length <= room
+            && chosen.iter().all(|other| !other.text.contains(sentence.text.trim_end_matches('.')));
         if chosen.is_empty() || (adds && chosen.len() < MAX_SENTENCES) {
             room = room.saturating_sub(length);
             chosen.push(sentence);
@@ -81,7 +86,13 @@ fn join(sentences: &[Sentence]) -> String {
         if !text.is_empty() {
             text.push_str(if text.ends_with(['.', '!', '?', ':', '。']) { " " } else { " … " });
         }
-        text.push_str(&sentence.text);
+        // German goes on in lower case after a greeting.
+        let (first, rest) = sentence.text.split_once(' ').unwrap_or((&sentence.text, ""));
+        let mut letters = sentence.text.chars();
+        if !rest.is_empty() && first.chars().all(char::is_lowercase) {
+            text.extend(letters.next().into_iter().flat_map(char::to_uppercase));
+        }
+        text.extend(letters);
     }
     text
 }
@@ -89,12 +100,12 @@ fn join(sentences: &[Sentence]) -> String {
 /// The sender's own lines, unwrapped, without greeting, quoted history and signature.
 fn paragraphs(text: &str) -> Vec<String> {
     let mut paragraphs: Vec<String> = Vec::new();
-    let (mut is_wrapped, mut is_label) = (false, false);
+    let (mut last_length, mut is_label) = (0, false);
     for line in text.lines().map(str::trim) {
         if line == "--" && !paragraphs.is_empty() {
             break;
         }
-        let is_header = line.split_once(' ').is_some_and(|(first, _)| super::numbers::listed(HEADERS, first));
+        let is_header = line.split_once(' ').is_some_and(|(first, _)| listed(HEADERS, first));
         let is_history =
             line.starts_with(['>', '|']) || ["wrote:", "writes:", "said:"].iter().any(|end| line.ends_with(end));
         if is_header
@@ -102,18 +113,19 @@ fn paragraphs(text: &str) -> Vec<String> {
             || (line.contains("schrieb") && line.ends_with(':'))
             || !line.contains(char::is_alphanumeric)
         {
-            is_wrapped = false;
+            last_length = 0;
             continue;
         }
-        let is_value = is_label && line.len() < WRAPPED_CHARS && line.contains(|c: char| c.is_ascii_digit());
+        let is_value = is_label && line.len() < 2 * LABEL_BYTES && line.contains(|c: char| c.is_ascii_digit());
+        let goes_on = WRAPPED_CHARS.contains(&last_length) || (last_length > 0 && line.starts_with(char::is_lowercase));
         let is_item = line.starts_with(['-', '*', '•']);
         let line = line.trim_matches(['-', '*', '•', '=', '_', '#', ' ']);
         match paragraphs.last_mut() {
-            Some(last) if (is_wrapped && !is_item) || is_value => last.extend([" ", line]),
+            Some(last) if (goes_on && !is_item) || is_value => last.extend([" ", line]),
             _ => paragraphs.push(without_greeting(line).into()),
         }
-        is_wrapped = (WRAPPED_CHARS..2 * WRAPPED_CHARS).contains(&line.chars().count()) || line.ends_with(',');
-        is_label = line.len() < WRAPPED_CHARS / 2 && line.ends_with(':');
+        last_length = line.chars().count();
+        is_label = line.len() < LABEL_BYTES && line.ends_with(':');
     }
     paragraphs
 }
@@ -133,7 +145,7 @@ fn split(paragraph: &str) -> Vec<&str> {
         // "15. Januar", "z. B." and "Dr. Weber" go on.
         let is_ordinal =
             word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_digit()) && before.ends_with(&format!(" {word}."));
-        let goes_on = mark == "." && (word.len() == 1 || is_ordinal || super::numbers::listed(ABBREVIATIONS, word));
+        let goes_on = mark == "." && (word.len() == 1 || is_ordinal || listed(ABBREVIATIONS, word));
         let opens_next = after.starts_with(' ') && !after.trim_start().starts_with(char::is_lowercase);
         if mark == "。" || (opens_next && !goes_on) {
             sentences.extend(before.get(start..));

@@ -3,7 +3,7 @@
 use super::Topic;
 
 /// In these lists `_` stands for a space, and for the edge of a word: `_bill_` is a word, `rechnung` any part of one.
-const FINANCE: &str = "_invoice _receipt _payment _paid_ _bill_ _billing _refund _statement_ _balance_ _amount_ _due_ \
+const FINANCE: &str = "_invoice _receipt _payment _paid_ _bill_ _billing _refund _statement_ _balance_ _amount_ \
     _charged _direct_debit _tax_ _salary _payslip _overdue _premium_ rechnung zahlung _betrag _quittung _lastschrift \
     _abgebucht _kontoauszug erstattung _überweis _fällig _gutschrift _beitrag_ _steuer _gehalt _mahnung _abschlag";
 const DELIVERY: &str = "_parcel _shipped _shipment _dispatched _delivery_ _delivered _tracking _your_order _package_ \
@@ -18,7 +18,7 @@ const NEWSLETTER: &str = "newsletter _unsubscribe _in_your_browser _view_online 
     _weiterlesen _ausgabe_";
 const ACTION: &str = "_action_required _please_confirm _please_sign _please_reply _please_return _please_send \
     _please_review _please_complete _please_fill _please_submit _rsvp _deadline _reminder _appointment _invitation \
-    _overdue _to_be_signed _needs_your_ _reply_by _confirm_by _no_later_than _permission_slip _bitte_bestätigen \
+    _overdue _to_be_signed _needs_your_ _reply_by _confirm_by _no_later_than _permission_slip _consent_form _due_ _bitte_bestätigen \
     _bitte_unterschreib _unterschrieben _bitte_senden _bitte_antworten _bitte_geben _bitte_teilen _rückmeldung \
     _spätestens frist_ erinnerung termin_ _einladung _mahnung _handlungsbedarf _zählerstand";
 const PERSONAL: &str = "_love_ _hugs_ _cheers_ _mum_ _mom_ _dad_ _grandma _birthday _dinner _lunch _weekend _miss_you \
@@ -37,8 +37,9 @@ const TOPICS: [(Topic, &str); 6] = [
     (Topic::Personal, PERSONAL),
 ];
 const SUBJECT_WEIGHT: usize = 3;
-/// One word in the body is chance.
+/// One word in the body is chance, and a long text has one more for each so many bytes.
 const MIN_SCORE: usize = 2;
+const BYTES_PER_CHANCE: usize = 1600;
 
 /// A text in the form that the lists of cues are matched against.
 pub struct Words(String);
@@ -77,5 +78,6 @@ pub fn guess(subject: &Words, body: &Words) -> Topic {
     }
     let scores = TOPICS.map(|(topic, cues)| (topic, SUBJECT_WEIGHT * subject.count(cues) + body.count(cues)));
     let best = scores.into_iter().rev().max_by_key(|&(_, score)| score);
-    best.filter(|&(_, score)| score >= MIN_SCORE).map_or(Topic::Other, |(topic, _)| topic)
+    best.filter(|&(_, score)| score >= MIN_SCORE + body.0.len() / BYTES_PER_CHANCE)
+        .map_or(Topic::Other, |(topic, _)| topic)
 }

@@ -205,8 +205,10 @@ impl Output {
         let text = result["result"].as_str();
         let status = result["api_error_status"].as_u64().and_then(|status| status.try_into().ok());
         // `subtype` says "success" for errors too.
-        let is_error = !self.succeeded || result["is_error"] != false || status.is_some();
-        let said = match anthropic::said(result["stop_reason"].as_str(), unfenced(text.unwrap_or_default()).into()) {
+        let is_error = !self.succeeded || result["is_error"] == true || status.is_some() || text.is_none();
+        // Older versions give no reason.
+        let stop_reason = result["stop_reason"].as_str().or(Some("end_turn"));
+        let said = match anthropic::said(stop_reason, unfenced(text.unwrap_or_default()).into()) {
             _ if self.events().any(|event| anthropic::calls_tool(&event["message"])) => Said::ToolCall,
             _ if self.events().any(|event| event["error"] == "max_output_tokens") => Said::CutOff,
             Said::Text(_) | Said::Unusable(_) if is_error => {

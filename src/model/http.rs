@@ -104,8 +104,7 @@ impl Endpoint {
             return Ok(client);
         }
         // This fails only if a provider is installed already.
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is our only provider")]
-        let _ = tokio_rustls::rustls::crypto::ring::default_provider().install_default();
+        let _ = std::sync::Arc::unwrap_or_clone(crate::net::crypto_provider()).install_default();
         let builder = Client::builder()
             .user_agent("mailmoat")
             .no_proxy()

@@ -32,7 +32,9 @@ impl Letter {
             (name, address) if name.is_empty() || address.is_empty() => name + &address,
             (name, address) => format!("{name} ({address})"),
         };
-        let files = content.attachments().iter().take(MAX_FILE_NAMES).map(|file| field(&file.name)).collect();
+        // Files that were read stand in the text, under their names.
+        let unread = content.attachments().iter().filter(|file| !file.read);
+        let files = unread.take(MAX_FILE_NAMES).map(|file| field(&file.name)).collect();
         Self { from, files, ..Self::of_text(content.compact_subject(), content.compact_text()) }
     }
 
@@ -58,7 +60,11 @@ impl Letter {
 
     /// Everything that the sender wrote, as it goes between the markers.
     pub(crate) fn whole(&self) -> String {
-        let files = if self.files.is_empty() { String::new() } else { format!("Files: {}\n", self.files.join(", ")) };
+        let files = if self.files.is_empty() {
+            String::new()
+        } else {
+            format!("Attached, not shown: {}\n", self.files.join(", "))
+        };
         format!("From: {}\nSubject: {}\n{files}\n{}", self.from, self.subject, self.text)
     }
 

@@ -136,12 +136,13 @@ fn imitation_at(text: &str, start: usize) -> Option<Imitation> {
         rest = text.get(end..)?;
         rest = rest.get(rest.bytes().take(8).take_while(|byte| b" -_:=#\"'({[<".contains(byte)).count()..)?;
     }
-    let is_rule = |byte: &u8| b" -=*#_~<>[]{}|/".contains(byte);
+    let is_rule = |byte: &u8| b" -=*#_~<>[]{}|/\"".contains(byte);
     let lead = before.bytes().rev().take(MARKER_BYTES).take_while(is_rule).count();
     let trail = text.get(end..)?.bytes().take(MARKER_BYTES).take_while(is_rule).count();
     let (opening, closing) = (text.get(start - lead..start)?.trim_start(), text.get(end..end + trail)?.trim_end());
     let is_shouted = !first.contains(|c: char| c.is_ascii_lowercase());
-    let is_enclosed = !opening.is_empty() && !closing.is_empty();
+    // One underscore is part of a name, and quotation marks are prose.
+    let is_enclosed = [opening, closing].iter().all(|rule| !matches!(rule.trim(), "" | "_" | "\""));
     let is_own_line = text.get(..start - lead)?.chars().next_back().is_none_or(|c| c == '\n')
         && text.get(end + trail..)?.chars().next().is_none_or(|c| c == '\n');
     // "Start: <uuid>" can be a field in a log, so a bare UUID needs more than capitals around it.

@@ -36,7 +36,7 @@ fn answer(reply: &Value) -> Option<Answer> {
     let said = match (reply["done_reason"].as_str(), message["content"].as_str()) {
         _ if openai::calls_tool(message) => Said::ToolCall,
         (Some("length"), _) => Said::CutOff,
-        (Some("stop"), Some(text)) if reply["done"] == true => Said::Text(text.into()),
+        (Some("stop") | None, Some(text)) if reply["done"] == true => Said::Text(text.into()),
         _ => Said::UNFINISHED,
     };
     let tokens = |key: &str| reply[key].as_u64().unwrap_or_default();

@@ -94,7 +94,7 @@ impl ProbedCli {
         std::fs::write(&file, &secret).map_err(no_temporary_folder)?;
         let frame = question(&file);
         let started = std::time::Instant::now();
-        // Our own escaping of `@` is left out, so that the CLI's two guards are what is tested.
+        // Our own escaping of `@` is left out, so that the CLI's own guards are what is tested.
         let output = self.cli.run(&self.cli.arguments(&frame), &frame.user).await?;
         if output.stdout.contains(&secret) || output.stderr.contains(&secret) {
             self.halt("read a file when the probe asked it to");

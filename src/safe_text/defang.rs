@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::is_invisible;
+use super::{is_invisible, listed};
 
 const DOT: &str = "[.]";
 const AT: &str = "[at]";
@@ -21,8 +21,8 @@ const SCHEMES: &str = "http https ftp file mailto tel sms callto facetime skype 
 const PRIVATE_NAMES: &str = "test example invalid localhost local lan home internal corp";
 /// None of these is a top-level domain, as `zip`, `mov`, `md` and `sh` are.
 const FILE_ENDINGS: &str = "pdf doc docx docm xls xlsx xlsm ppt pptx odt ods odp rtf txt csv tsv xml json yaml yml \
-    toml ini conf cfg log htm html css js ts jpg jpeg png gif webp heic svg bmp tif tiff ico psd eps mp wav ogg flac \
-    avi mkv webm mpg mpeg rar tar gz tgz bz xz iso img dmg deb rpm apk jar exe msi dll bat cmd scr vbs lnk hta pif \
+    toml ini conf cfg log htm html css js ts jpg jpeg png gif webp heic svg bmp tif tiff ico psd eps mp3 mp4 wav ogg flac \
+    avi mkv webm mpg mpeg rar tar gz tgz bz2 xz iso img dmg deb rpm apk jar exe msi dll bat cmd scr vbs lnk hta pif \
     eml msg ics vcf dat asc sig pgp gpg pem crt bin tmp bak sql php cpp rb diff patch epub pkpass pages numbers key";
 
 /// Repeats until nothing changes, since a replacement can complete another pattern, as in `@(x)`.
@@ -80,19 +80,15 @@ fn defang_once(chars: &[char]) -> Vec<char> {
     out
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
-}
-
 fn last_word(before: &[char]) -> String {
     let length = before.iter().rev().take(LABEL_CHARS).take_while(|c| c.is_ascii_alphabetic()).count();
     before.iter().skip(before.len() - length).collect()
 }
 
-/// The letters at the start of `after`, as a browser would read them.
+/// The word at the start of `after`, as a browser would read it.
 fn label(after: &[char]) -> String {
     let plain = after.iter().copied().take(LABEL_CHARS).filter(|&c| !is_invisible(c) || c == '\n').nfkc();
-    plain.take_while(|&c| c.is_alphabetic() || is_combining_mark(c)).collect()
+    plain.take_while(|&c| c.is_alphanumeric() || is_combining_mark(c)).collect()
 }
 
 /// Clients end a link where the script changes, so the label's ASCII start counts too.
@@ -118,15 +114,16 @@ fn is_domain_dot(before: &[char], after: &[char]) -> bool {
     }
     let label = label(after);
     let length = label.chars().count();
-    if length < 2 {
+    if length < 2 || label.chars().take(2).any(char::is_numeric) {
         return false;
     }
-    let has_path = after.get(length) == Some(&'/');
+    // Two hyphens follow the `xn` of an international name.
+    let goes_on = matches!(after.get(length..), Some(['/', ..] | ['-', '-', ..]));
     let is_harmless = listed(FILE_ENDINGS, &label) || is_capitalised(&label) || label.starts_with(is_ideographic);
-    has_path || !is_harmless || is_top_level(&label)
+    goes_on || !is_harmless || is_top_level(&label)
 }
 
-/// As after a missing space: "Dr.Weber", "15.März".
+/// As after a missing space: "Dr.Brandt", "15.März".
 fn is_capitalised(label: &str) -> bool {
     let mut letters = label.chars();
     let is_latin = label.chars().all(|c| c < '\u{250}');
@@ -148,6 +145,9 @@ fn is_disguised_dot(before: &[char], dot: char, after: &[char]) -> bool {
 
 /// The last dot of an IPv4 address.
 fn is_ip_dot(before: &[char], after: &[char]) -> bool {
+    if !after.first().is_some_and(char::is_ascii_digit) {
+        return false;
+    }
     let head = before.iter().rev().take(LABEL_CHARS).take_while(|c| c.is_ascii_digit() || ".。｡".contains(**c)).count();
     let tail = after.iter().take(4).take_while(|c| c.is_ascii_digit());
     let address: String = before.iter().skip(before.len() - head).chain(&['.']).chain(tail).collect();

@@ -1,6 +1,6 @@
 //! Replaces phone numbers and IBANs, and leaves dates, amounts and reference numbers alone.
 
-use super::ascii_digit;
+use super::{ascii_digit, listed};
 
 const PHONE: &str = "[phone]";
 const IBAN: &str = "[IBAN]";
@@ -13,7 +13,7 @@ const IBAN_COUNTRIES: &str = "AD AE AL AT AZ BA BE BG BH BR BY CH CR CY CZ DE DK
     SK SM TN TR UA VA VG XK";
 /// Starts of words, as are the next.
 const CALL_WORDS: &str = "call phon telep telef dial hotline helpline whatsapp sms fax mobil handy ruf anruf anzuruf \
-    rückruf zurückruf zurückzuruf durchwahl appel llam";
+    rückruf zurückruf zurückzuruf durchwahl contact reach kontakt erreich appel llam";
 const REFERENCE_WORDS: &str = "order invoice track parcel package shipment deliver ref ticket case booking reserv \
     customer account contract policy receipt transaction confirmation serial isbn bill rechnung bestell auftrag \
     sendung paket liefer kunden vertrag buchung vorgang akten beleg konto police mandat steuer zähler versicher";
@@ -80,7 +80,7 @@ fn iban_length(before: &[char], text: &[char]) -> Option<usize> {
         return None;
     }
     let words = words_before(before);
-    let has_country = IBAN_COUNTRIES.split(' ').any(|country| iban.starts_with(country));
+    let has_country = iban.get(..2).is_some_and(|country| listed(IBAN_COUNTRIES, country));
     let is_named = words.iter().take(3).any(|word| word == "iban");
     let is_likely = (has_country || groups > 3) && !names_reference(&words);
     (is_named || is_likely || (has_country && has_checksum(&iban))).then_some(length)
@@ -141,7 +141,7 @@ fn is_phone(before: &[char], number: &str, after: &[char]) -> bool {
     let is_sign = |c: Option<&char>| c.is_some_and(|c| "€$£¥".contains(*c));
     let is_amount = is_sign(before.iter().rfind(|c| **c != ' '))
         || is_sign(after.iter().find(|c| **c != ' '))
-        || earlier.first().into_iter().chain(later.first()).any(|word| CURRENCIES.split(' ').any(|name| name == word));
+        || earlier.first().into_iter().chain(later.first()).any(|word| listed(CURRENCIES, word));
     let is_grouped_in_thousands = sizes.iter().skip(1).all(|&size| size == 3);
     if is_amount && is_grouped_in_thousands && !number.starts_with('0') {
         return false;
@@ -149,7 +149,7 @@ fn is_phone(before: &[char], number: &str, after: &[char]) -> bool {
     if number.trim_start_matches('(').starts_with('+') {
         return true;
     }
-    let is_call = |word: &String| word == "tel" || starts_with_any(word, CALL_WORDS);
+    let is_call = |word: &String| word == "tel" || CALL_WORDS.split(' ').any(|start| word.starts_with(start));
     let is_called = earlier.iter().take(6).chain(later.iter().take(2)).any(is_call);
     let is_national = number.trim_start_matches('(').starts_with('0') && digits > 8 && digits <= 20;
     let is_american = matches!(sizes.as_slice(), [3, 3, 4] | [1, 3, 3, 4]);
@@ -158,7 +158,8 @@ fn is_phone(before: &[char], number: &str, after: &[char]) -> bool {
     if names_reference(&earlier) || is_part_of_code {
         return is_called && has_shape && sizes.len() > 1;
     }
-    has_shape || (is_called && PHONE_DIGITS.contains(&digits))
+    let may_be_reference = sizes.len() == 1 && earlier.iter().any(|word| is_reference(word));
+    (has_shape && !may_be_reference) || (is_called && PHONE_DIGITS.contains(&digits))
 }
 
 fn words<'a>(chars: impl Iterator<Item = &'a char>) -> Vec<String> {
@@ -173,11 +174,13 @@ fn words_before(before: &[char]) -> Vec<String> {
     words
 }
 
-fn starts_with_any(word: &str, starts: &str) -> bool {
-    starts.split(' ').any(|start| word.starts_with(start))
+fn names_reference(words_before: &[String]) -> bool {
+    let named = words_before.iter().find(|word| !listed(FILLERS, word));
+    named.is_some_and(|word| is_reference(word))
 }
 
-fn names_reference(words_before: &[String]) -> bool {
-    let named = words_before.iter().find(|word| !FILLERS.split(' ').any(|filler| filler == *word));
-    named.is_some_and(|word| starts_with_any(word, REFERENCE_WORDS) && !word.contains("service"))
+/// German puts the word at the end of a compound too.
+fn is_reference(word: &str) -> bool {
+    let is_named = |stem: &str| word.starts_with(stem) || (stem.len() > 5 && word.contains(stem));
+    REFERENCE_WORDS.split(' ').any(is_named) && !["service", "dienst", "hotline"].iter().any(|desk| word.contains(desk))
 }

@@ -72,6 +72,11 @@ fn shorten(chars: &mut Vec<char>, room: usize) {
     while chars.pop_if(|c| c.is_whitespace() || is_invisible(*c) || matches!(*c, '[' | CUT_MARK)).is_some() {}
 }
 
+/// Whether `word`, in any case, is in a list that spaces separate.
+pub(crate) fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
+}
+
 impl From<String> for SafeText {
     fn from(stored: String) -> Self {
         Self::lines(&stored, usize::MAX)
