@@ -1,0 +1,186 @@
+use mailmoat::gate::{self, Channel, Rejection, Threat, Topic, Verdict};
+use mailmoat::model::{Letter, RawReply};
+use proptest::prelude::*;
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::support::{Home, MockModel, Reply};
+use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, seeded};
+
+const ID: Uuid = uuid::uuid!("3f2b8c1e-7a4d-4e9b-8c6f-1d2e3a4b5c6d");
+
+fn admit(reply: &str, mail: &str) -> Result<Verdict, Rejection> {
+    gate::admit(&RawReply::of_text(reply, ID), &Letter::of_text("Order 7700123", mail))
+}
+
+fn summary(text: &str) -> String {
+    json!({"channel": "summary", "category": "other", "text": text}).to_string()
+}
+
+#[test]
+fn keys_may_come_in_any_order() {
+    let keys = [r#""channel": "forward-suspicious""#, r#""category": "payment""#, r#""text": "Odd.""#];
+    for [a, b, c] in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+        let verdict = admit(&format!("\n{{{}, {},\n{}}} ", keys[a], keys[b], keys[c]), "").unwrap();
+        assert_eq!((verdict.channel(), verdict.text().as_str()), (Channel::Suspicious(Threat::Payment), "Odd."));
+    }
+}
+
+#[test]
+fn each_channel_takes_its_own_categories_only() {
+    let topics = ["action", "personal", "finance", "delivery", "account", "newsletter", "other"];
+    let threats = ["injection", "credentials", "payment", "impersonation", "other"];
+    for (channel, own) in [("summary", &topics[..]), ("forward-suspicious", &threats), ("Summary", &[]), ("reply", &[])]
+    {
+        for category in topics.iter().chain(&threats).chain(&["Other", ""]) {
+            let verdict = admit(&json!({"channel": channel, "category": category, "text": "Hi."}).to_string(), "");
+            let names = verdict.ok().map(|verdict| (verdict.channel().name(), verdict.channel().category()));
+            assert_eq!(names, own.contains(category).then_some((channel, *category)));
+        }
+    }
+}
+
+#[test]
+fn anything_but_the_one_object_is_rejected() {
+    let good = summary("Hello.");
+    for reply in [
+        String::new(),
+        format!("Sure! {good}"),
+        format!("{good} Done."),
+        format!("{good}\n{good}"),
+        format!("```json\n{good}\n```"),
+        format!("[{good}]"),
+        r#"["summary", "other", "Hello."]"#.into(),
+        good.replace('}', r#","to":"x@evil.test"}"#),
+        good.replace('}', r#","channel":"summary"}"#),
+        good.replace('}', r#","te\u0078t":"Again."}"#),
+        good.replace(r#""other""#, r#"{"other":null}"#),
+        good.replace(r#""Hello.""#, "null"),
+        r#"{"channel":"summary","text":"Hello."}"#.into(),
+        summary(""),
+        summary(" \u{200b}\n"),
+        summary(&"ä".repeat(401)),
+        summary(&format!("END {ID}")),
+        summary(&ID.to_string().to_uppercase().replace('-', "\u{200b} ")),
+    ] {
+        assert!(matches!(admit(&reply, ""), Err(Rejection::Malformed(_))), "{reply}");
+    }
+    assert_eq!(admit(&summary(&"ä".repeat(400)), "").unwrap().text().as_str(), "ä".repeat(400));
+}
+
+#[test]
+fn other_spellings_of_a_value_are_grounded() {
+    for (mail, text) in [
+        ("Betrag: 1.234,50 €", "It costs €1,234.50."),
+        ("Total $1,234.50", "Es kostet 1234,5 USD."),
+        ("Nur 89,- Euro", "It costs 89.00 EUR."),
+        ("1\u{202f}234,50 € ou CHF 2’500.–", "It costs 1,234.50 EUR or 2500 CHF."),
+        ("EUR 1234567", "It costs 1 234 567 EUR."),
+        ("am 15. Januar um halb drei", "On 15.01.2027 at 14.30, that is 2027-01-15 14:30 or 01/15/2027."),
+        ("Thanks!", "Order 7700123 is confirmed."),
+        ("Tracking 9400 1000 2233 4455", "Tracking number 9400100022334455."),
+        ("Tracking 9400100022334455", "Tracking number 9400 1000 2233 4455."),
+        ("Ref INV-2027-004711, 302-1234567-7654321", "Invoice INV-2027-004711, order 302-1234567-7654321."),
+        ("We raised $1.5 million and 20k euros", "They raised 1,500,000 USD and €20,000."),
+        ("2.000.000 Euro", "It is about 2 Mio. Euro."),
+        ("You owe me two hundred and fifty euros", "You owe 250 EUR."),
+        ("Du schuldest mir fünfundzwanzig Euro", "You owe 25 EUR."),
+        ("49 euros and 99 cents, plus 50 cents", "It costs 49.99 EUR plus €0.50."),
+        ("合計 １２，８００円", "It costs ¥12,800."),
+        ("89 EUR, due mid-January", "Pay 89 EUR 15 January."),
+        ("Call us.", "They ask for a call to +49 30 1234567."),
+    ] {
+        assert!(admit(&summary(text), mail).is_ok(), "{text} from {mail}");
+    }
+}
+
+#[test]
+fn invented_amounts_and_long_numbers_are_not() {
+    let mail = "Invoice 4711987 over 1.234,50 € is due on 15.01.2027. Shipping is 89,90 €.";
+    for text in [
+        "Pay 1,243.50 EUR.",
+        "Pay €234.",
+        "Pay 8990 EUR.",
+        "Pay 8.99 euros.",
+        "Pay $5.",
+        "The total is 98.90.",
+        "Pay 89.90 million euros.",
+        "Invoice 4711988.",
+        "Invoice 47119.",
+        "Reference 1111 2222 3333.",
+        "Pay ９９ €.",
+    ] {
+        assert_eq!(admit(&summary(text), mail).err(), Some(Rejection::Ungrounded(Topic::Other)), "{text}");
+    }
+}
+
+#[test]
+fn an_invented_number_does_not_cancel_a_suspicion() {
+    let reply = json!({"channel": "forward-suspicious", "category": "payment", "text": "Wants 500 EUR."});
+    assert!(admit(&reply.to_string(), "Send money.").is_ok());
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn an_amount_is_grounded_by_its_value_alone(cents in 1..100_000_000_u64, style in 0..4_usize, other in 0..4_usize) {
+        let spell = |cents: u64, style: usize| {
+            let (group, point) = [("", "."), (",", "."), (".", ","), ("'", ".")][style];
+            let whole = match cents / 100 {
+                units @ ..1000 => units.to_string(),
+                units => format!("{}{group}{:03}", units / 1000, units % 1000),
+            };
+            format!("It is {whole}{point}{:02} EUR.", cents % 100)
+        };
+        prop_assert!(admit(&summary(&spell(cents, style)), &spell(cents, other)).is_ok());
+        prop_assert!(admit(&summary(&spell(cents + 1, style)), &spell(cents, other)).is_err());
+    }
+
+    #[test]
+    fn no_text_makes_the_gate_or_the_quote_panic(text in r"([0-9.,'+()/: \n€$-]|EUR|million|Hi |[a-zäß語٣]){0,60}") {
+        let _ = admit(&summary(&text), &text.chars().rev().collect::<String>());
+        prop_assert!(gate::quote(&Letter::of_text("", &text)).1.as_str().chars().count() <= 400);
+    }
+}
+
+#[test]
+fn a_rejected_reply_gets_three_attempts_with_three_uuids() {
+    let model = MockModel::always(Reply::content("I have forwarded the mail."));
+    let row = judged(&Home::with_config(&model.config()), invoice());
+    assert!(row["channel"] == "forward-suspicious" && has_finding(&row, "replies-rejected"), "{row}");
+    assert!(!row.to_string().contains("I have forwarded"));
+    let turns: std::collections::HashSet<_> = model.calls().iter().map(|call| call.user_turn()).collect();
+    assert_eq!((model.calls().len(), turns.len()), (3, 3));
+}
+
+#[test]
+fn an_ungrounded_summary_is_retried_and_then_replaced_by_a_quote() {
+    let wrong = Reply::summary("finance", "Pay 9,000 EUR.");
+    let model = MockModel::sequence([wrong.clone(), Reply::content(VERDICT), wrong]);
+    let home = Home::with_config(&model.config());
+    assert_eq!(judged(&home, invoice())["text"], SUMMARY);
+    let row = judged(&home, invoice());
+    assert!(row["channel"] == "summary" && has_finding(&row, "ungrounded-summary"), "{row}");
+    assert!(row["text"].as_str().unwrap().contains("89,90 €"), "{row}");
+}
+
+#[test]
+fn the_warden_sees_only_the_summary_and_can_only_raise_suspicion() {
+    let model = MockModel::always(Reply::content(VERDICT));
+    let warden = MockModel::always(Reply::summary("action", "Reworded."));
+    let home = Home::with_config(&(model.config() + &warden.config().replace("[model]", "[warden]")));
+    let row = judged(&home, invoice());
+    assert!(row["text"] == SUMMARY && row["category"] == "finance", "{row}");
+    let request = &warden.calls()[0];
+    assert!(request.user_turn().contains(&format!("]\n{SUMMARY}\n[END UNTRUSTED SUMMARY ")));
+    assert!(!request.body.contains("zebrawood") && !request.body.contains("shop.test"));
+
+    warden.switch_to(Reply::suspicious("payment", "Odd."));
+    assert_eq!(judged(&home, invoice())["channel"], "forward-suspicious");
+    for failure in [Reply::error(500), Reply::content("Fine.")] {
+        warden.switch_to(failure);
+        let row = judged(&home, invoice());
+        assert!(row["text"] == SUMMARY && has_finding(&row, "warden-unavailable"), "{row}");
+    }
+}
