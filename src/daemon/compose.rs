@@ -16,7 +16,6 @@ const MOST_MAILS: u32 = 5000;
 /// The next single alert is the worst among this many.
 const ALERT_CANDIDATES: u32 = 100;
 const WAITING_LISTED: u32 = 200;
-const LARGEST_ORIGINAL: u32 = 5 << 20;
 
 pub struct Composer<'a> {
     config: &'a Config,
@@ -137,17 +136,13 @@ impl<'a> Composer<'a> {
 
     fn alert(&self, found: Vec<Found>, kind: Kind, shape: Shape) -> anyhow::Result<()> {
         let (seqs, entries) = split(found);
-        let original = match seqs.as_slice() {
-            [] => return Ok(()),
-            [seq]
-                if shape == Shape::WithOriginal
-                    && self.store.raw_size(*seq)?.is_some_and(|size| size <= LARGEST_ORIGINAL) =>
-            {
-                self.store.raw(*seq)?
-            }
+        let original = match (seqs.as_slice(), shape) {
+            ([], _) => return Ok(()),
+            ([seq], Shape::WithOriginal) => self.store.raw_start(*seq, notice::ORIGINAL_BYTES)?,
             _ => None,
         };
-        let shape = if shape == Shape::WithOriginal && original.is_none() { Shape::Full } else { shape };
+        let attached = original.as_ref().is_some_and(|mail| !mail.is_cut());
+        let shape = if shape == Shape::WithOriginal && !attached { Shape::Full } else { shape };
         let notice = notice::alert(&entries, original.as_ref(), &self.letterhead(), form(shape))?;
         self.enqueue(&notice, kind, shape, &seqs)
     }

@@ -4,7 +4,7 @@ use super::card::{Size, View};
 use super::fold::Lineup;
 use super::page::{self, Block, Tone};
 use super::rank::Mail;
-use super::seal::seal;
+use super::seal::{Enclosure, seal};
 use super::words::Danger;
 use super::{Form, Letterhead, Notice, RenderError};
 use crate::entry::Entry;
@@ -14,7 +14,7 @@ use crate::safe_text::SafeText;
 use crate::screen::{Finding, FindingKind};
 
 const SUBJECT: &str = "[mailmoat] Suspicious";
-const ORIGINAL_BYTES: usize = 5 << 20;
+pub const ORIGINAL_BYTES: usize = 5 << 20;
 const HIDDEN_CHARS: usize = 1000;
 const FINDINGS: usize = 12;
 /// A roll-up of more mails than this shows examples, and counts the rest.
@@ -47,7 +47,8 @@ fn single(
 ) -> Result<Notice, RenderError> {
     let words = view.words;
     let (danger, headline) = diagnose(entry, view);
-    let attached = original.filter(|mail| !mail.is_cut() && mail.bytes().len() <= ORIGINAL_BYTES).map(RawMail::bytes);
+    let attached = original.filter(|mail| !mail.is_cut() && mail.bytes().len() <= ORIGINAL_BYTES);
+    let attached = attached.map(|mail| Enclosure::Original(mail.bytes()));
     let mut blocks = vec![
         Block::Banner { tone: Tone::Danger, headline: format!("{headline}."), advice: words.advice(danger) },
         Block::Dossier(Box::new(view.card(entry, Size::Full))),
@@ -81,17 +82,19 @@ fn roll_up(entries: &[Entry], view: &View, letterhead: &Letterhead) -> Result<No
     let words = view.words;
     let mails: Vec<_> = Mail::all(entries).collect();
     let mut limit = ROLL_UP_MAILS.min(mails.len());
-    let blocks = loop {
-        let blocks = roll_up_blocks(entries, &Lineup::new(&mails, limit, Size::Full), view);
+    let (lineup, blocks) = loop {
+        let lineup = Lineup::new(&mails, limit, Size::Full);
+        let blocks = roll_up_blocks(entries, &lineup, view);
         if limit <= 1 || page::weight(&blocks, words)? <= page::ROOM {
-            break blocks;
+            break (lineup, blocks);
         }
         limit = limit * 3 / 4;
     };
     let worst = mails.iter().min_by_key(|mail| mail.urgency()).map(|mail| diagnose(mail.entry, view).0);
     let worst = worst.map(|danger| words.danger(danger)).unwrap_or_default();
     let subject = format!("{SUBJECT}: {} ({}: {worst})", words.mails(entries.len()), words.worst());
-    seal(&subject, &blocks, None, letterhead)
+    let counted = lineup.folds.iter().flat_map(|fold| &fold.counted).chain(&lineup.left_out);
+    seal(&subject, &blocks, view.roster(counted.map(|mail| mail.entry)).as_deref().map(Enclosure::Roster), letterhead)
 }
 
 fn roll_up_blocks(entries: &[Entry], lineup: &Lineup, view: &View) -> Vec<Block> {

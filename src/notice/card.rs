@@ -17,6 +17,7 @@ use crate::screen::{Finding, FindingKind};
 use crate::sender::Standing;
 
 const ONE_LINE_CHARS: usize = 140;
+const ROSTER_SUBJECT_CHARS: usize = 80;
 const LABEL_CHARS: usize = 60;
 const PATH_CHARS: usize = 300;
 const ATTACHMENTS: usize = 3;
@@ -204,6 +205,16 @@ impl<'a> View<'a> {
             }
         }
         card
+    }
+
+    /// One line for each mail that is only counted, so that a flood can take no innocent mail with it unseen.
+    pub fn roster<'e>(&self, counted: impl Iterator<Item = &'e Entry>) -> Option<String> {
+        let line = |entry: &Entry| {
+            let (id, time, profile) = (entry.id.short(), self.words.time(entry.arrived, self.now), &entry.profile);
+            let subject = SafeText::line(&profile.heading().subject, ROSTER_SUBJECT_CHARS);
+            format!("{id}  {time}  {} ({})  {subject}\n", profile.address(), self.standing(entry, None).standing_text())
+        };
+        (self.form == Form::Full).then(|| counted.map(line).collect::<String>()).filter(|lines| !lines.is_empty())
     }
 
     /// Names the models that judged `entries`.

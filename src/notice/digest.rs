@@ -7,7 +7,7 @@ use super::card::{Size, View};
 use super::fold::{self, Fold, Lineup};
 use super::page::{self, Block, Head, Section, Tone};
 use super::rank::Mail;
-use super::seal::seal;
+use super::seal::{Enclosure, seal};
 use super::words::Words;
 use super::{Digest, DigestPart, Form, Letterhead, RenderError};
 use crate::config::Language;
@@ -53,7 +53,9 @@ impl Digest<'_> {
         let part = |(number, part): (usize, Part)| {
             let numbering = if total > 1 { format!(" ({number}/{total})") } else { String::new() };
             let subject = format!("{SUBJECT}: {counts}{numbering}");
-            let notice = seal(&subject, &frame(&numbering, part.blocks), None, letterhead)?;
+            let roster = view.roster(part.counted.iter().filter_map(|index| self.entries.get(*index)));
+            let notice =
+                seal(&subject, &frame(&numbering, part.blocks), roster.as_deref().map(Enclosure::Roster), letterhead)?;
             Ok(DigestPart { notice, members: part.members })
         };
         (1..).zip(parts).map(part).collect()
@@ -205,6 +207,8 @@ fn write_section(
 struct Part {
     blocks: Vec<Block>,
     members: Vec<usize>,
+    /// The members that have no card.
+    counted: Vec<usize>,
     weight: usize,
 }
 
@@ -238,6 +242,9 @@ impl Splitter {
             }
         }
         self.open.weight += weight;
+        if !matches!(block, Block::Card(_)) {
+            self.open.counted.extend(mails.iter().map(|mail| mail.index));
+        }
         self.open.blocks.push(block);
         self.open.members.extend(mails.iter().map(|mail| mail.index));
         Ok(())
@@ -247,7 +254,7 @@ impl Splitter {
         while self.open.blocks.pop_if(|block| matches!(block, Block::Section(_) | Block::Head(_))).is_some() {}
         let headings = [self.section.clone().map(Block::Section), self.head.clone().map(Block::Head)];
         let blocks: Vec<_> = headings.into_iter().flatten().collect();
-        let next = Part { weight: page::weight(&blocks, self.words)?, blocks, members: Vec::new() };
+        let next = Part { weight: page::weight(&blocks, self.words)?, blocks, ..Part::default() };
         let full = std::mem::replace(&mut self.open, next);
         self.full.extend((!full.blocks.is_empty()).then_some(full));
         Ok(())

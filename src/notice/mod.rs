@@ -23,7 +23,7 @@ use crate::safe_text::SafeText;
 use page::{Block, Tone};
 use words::Words;
 
-pub use alert::alert;
+pub use alert::{ORIGINAL_BYTES, alert};
 pub use seal::Key;
 pub use terminal::fit;
 

@@ -4,7 +4,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use lettre::address::Envelope;
 use lettre::message::header::{ContentTransferEncoding, ContentType, HeaderName, HeaderValue};
-use lettre::message::{Attachment, Body, Mailbox, MaybeString, MultiPart};
+use lettre::message::{Attachment, Body, Mailbox, MaybeString, MultiPart, SinglePart};
 use ring::hmac;
 use secrecy::{ExposeSecret, SecretSlice};
 
@@ -37,26 +37,51 @@ impl Key {
     }
 }
 
+/// The one file that a notice may carry.
+#[derive(Clone, Copy)]
+pub enum Enclosure<'a> {
+    Original(&'a [u8]),
+    /// The mails that the notice only counts, one a line.
+    Roster(&'a str),
+}
+
+impl<'a> Enclosure<'a> {
+    fn bytes(self) -> &'a [u8] {
+        match self {
+            Self::Original(bytes) => bytes,
+            Self::Roster(text) => text.as_bytes(),
+        }
+    }
+
+    fn part(self) -> Result<SinglePart, RenderError> {
+        Ok(match self {
+            // As message/rfc822 a client would render it, and load or link what it holds.
+            Self::Original(bytes) => Attachment::new("original.eml.txt".into()).body(
+                encode(bytes.to_vec(), ContentTransferEncoding::Base64)?,
+                ContentType::parse("application/octet-stream").map_err(RenderError::because)?,
+            ),
+            Self::Roster(text) => Attachment::new("other-mails.txt".into())
+                .body(encode(text.to_string(), ContentTransferEncoding::QuotedPrintable)?, ContentType::TEXT_PLAIN),
+        })
+    }
+}
+
 /// `subject` holds our own words only, because clients decode whatever looks like an encoded word in it.
 pub fn seal(
     subject: &str,
     blocks: &[Block],
-    original: Option<&[u8]>,
+    enclosure: Option<Enclosure>,
     letterhead: &Letterhead,
 ) -> Result<Notice, RenderError> {
     let words = Words(letterhead.language);
     let (text, html) = (page::text(blocks, words)?, page::html(subject, blocks, words)?);
-    let leaves = [text.as_bytes(), html.as_bytes()].into_iter().chain(original);
+    let leaves = [text.as_bytes(), html.as_bytes()].into_iter().chain(enclosure.map(Enclosure::bytes));
     let token = letterhead.key.token(&content::fingerprint(subject, leaves));
 
     let printable = |part: String| encode(part, ContentTransferEncoding::QuotedPrintable);
     let mut body = MultiPart::alternative_plain_html(printable(text)?, printable(html)?);
-    if let Some(original) = original {
-        // As message/rfc822 a client would render it, and load or link what it holds.
-        let opaque = ContentType::parse("application/octet-stream").map_err(RenderError::because)?;
-        let bytes = encode(original.to_vec(), ContentTransferEncoding::Base64)?;
-        let attachment = Attachment::new("original.eml.txt".into()).body(bytes, opaque);
-        body = MultiPart::mixed().multipart(body).singlepart(attachment);
+    if let Some(enclosure) = enclosure {
+        body = MultiPart::mixed().multipart(body).singlepart(enclosure.part()?);
     }
 
     let from: lettre::Address = letterhead.from.as_str().parse().map_err(RenderError::because)?;

@@ -6,6 +6,7 @@ use rusqlite::{Params, Row};
 use serde::{Deserialize, Serialize};
 
 use super::column::{Json, Name, Time};
+use super::queue::PIECE_BYTES;
 use super::{Result, Store, StoreError};
 use crate::entry::{Entry, MailId};
 use crate::mailbox::RawMail;
@@ -157,9 +158,15 @@ impl Store {
 
     /// The original, until it is deleted.
     pub fn raw(&self, seq: Seq) -> Result<Option<RawMail>> {
+        self.raw_start(seq, usize::MAX)
+    }
+
+    /// The same, but cut to the whole pieces that fit in `max_bytes`.
+    pub fn raw_start(&self, seq: Seq, max_bytes: usize) -> Result<Option<RawMail>> {
         let Some(size) = self.raw_size(seq)? else { return Ok(None) };
-        let mut bytes = Vec::with_capacity(size as usize);
-        self.all("SELECT bytes FROM raw WHERE mail = ? ORDER BY piece", [seq], |row| {
+        let mut bytes = Vec::with_capacity(max_bytes.min(size as usize));
+        let pieces = u32::try_from(max_bytes / PIECE_BYTES).unwrap_or(u32::MAX);
+        self.all("SELECT bytes FROM raw WHERE mail = ? AND piece < ? ORDER BY piece", (seq, pieces), |row| {
             bytes.extend_from_slice(row.get_ref(0)?.as_bytes()?);
             Ok(())
         })?;

@@ -13,7 +13,7 @@ use crate::mailbox::{Batch, Cursor, RawMail};
 use crate::model::Letter;
 use crate::route::Outcome;
 
-const PIECE_BYTES: usize = 1 << 20;
+pub(super) const PIECE_BYTES: usize = 1 << 20;
 /// The `not_before` of a mail that is being worked on.
 const CLAIMED: i64 = i64::MAX;
 

@@ -182,7 +182,11 @@ fn a_flood_is_counted_and_buries_nobody() {
         entries.insert(2500, Sample::new("anna@post.test", "Dinner").entry());
         let digest = Desk::new().digest(&entries);
         assert_says(&digest, &["Dinner", "5000 mails", "Offer", "more are not shown", "mailmoat list"]);
-        assert!(digest.raw.len() < 20_000);
+        assert!(digest.html().len() < 20_000);
+        let listed = [digest.text().into_bytes(), digest.attachments().remove(0).1].concat();
+        let words: std::collections::HashSet<_> =
+            str::from_utf8(&listed).unwrap().split(|c: char| !c.is_alphanumeric()).collect();
+        assert!(entries.iter().all(|entry| words.contains(entry.id.short())));
     }
 }
 

@@ -176,7 +176,9 @@ pub fn received(notice: &Notice) -> Received {
 
 fn assert_unclipped(notice: &Received) {
     // Servers add Received lines and signatures.
-    assert!(notice.raw.len() + 6000 < CLIP_BYTES, "{} bytes", notice.raw.len());
+    // Attachments come last, and no client counts them.
+    let shown = memchr::memmem::find(&notice.raw, b"Content-Disposition: attachment").unwrap_or(notice.raw.len());
+    assert!(shown + 6000 < CLIP_BYTES, "{shown} bytes");
 }
 
 pub fn raw(bytes: impl Into<Vec<u8>>) -> RawMail {
