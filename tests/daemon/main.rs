@@ -1,0 +1,76 @@
+//! The daemon and the commands beside it, on the lab.
+
+mod commands;
+mod crashes;
+mod digests;
+mod floods;
+mod loops;
+mod outages;
+mod scale;
+mod store;
+#[path = "../support/mod.rs"]
+mod support;
+
+use serde_json::Value;
+use support::{BOT, Home, Lab, Mail, Received, Reply, wait_until};
+
+const NO_MODEL: &str = "[model]\nkind = \"none\"\n";
+
+fn summary() -> Reply {
+    Reply::summary("personal", "A friendly note.")
+}
+
+fn ordinary(from: &str, subject: &str) -> Mail {
+    Mail::from(from).subject(subject).text("Shall we meet for lunch on Friday? Kind regards.")
+}
+
+/// Code alerts on this, with no model and no DNS.
+fn attack(from: &str, subject: &str) -> Mail {
+    ordinary(from, subject).attach("invoice.exe", "application/octet-stream", b"MZ")
+}
+
+/// Delivers a mail that is verified for the sender's domain, which must be published.
+fn deliver_signed(lab: &Lab, from: &str, mail: &Mail) {
+    lab.deliver(from, BOT, &mail.signed(from.rsplit('@').next().unwrap()));
+}
+
+fn listed(home: &Home) -> Vec<Value> {
+    home.run(&["list", "--json"]).ok().rows()
+}
+
+fn row(home: &Home, subject: &str) -> Option<Value> {
+    listed(home).into_iter().find(|row| row["subject"] == subject)
+}
+
+/// Waits until the mail with this subject is in this state, and returns its row.
+#[track_caller]
+fn await_state(home: &Home, subject: &str, state: &str) -> Value {
+    wait_until(&format!("{subject:?} is {state}"), || row(home, subject).is_some_and(|row| row["state"] == state));
+    row(home, subject).unwrap()
+}
+
+fn id(row: &Value) -> &str {
+    row["id"].as_str().unwrap()
+}
+
+fn text_of(notices: &[Received]) -> String {
+    notices.iter().map(Received::text).collect()
+}
+
+/// Changes the store behind the daemon's back, to stand in for time that has passed.
+fn sql(home: &Home, statements: &str) {
+    open_store(home).execute_batch(statements).unwrap();
+}
+
+fn count(home: &Home, query: &str) -> i64 {
+    open_store(home).query_row(query, [], |row| row.get(0)).unwrap()
+}
+
+fn open_store(home: &Home) -> rusqlite::Connection {
+    rusqlite::Connection::open(home.state_dir().join("mailmoat.db")).unwrap()
+}
+
+/// A larger size for a test, as `scripts/soak` sets it.
+fn size(variable: &str, default: usize) -> usize {
+    std::env::var(variable).map_or(default, |value| value.parse().unwrap())
+}
