@@ -103,7 +103,8 @@ fn block_on(cli: Cli) -> anyhow::Result<ExitCode> {
 
 async fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let path = cli.config.as_deref();
-    let config = || Config::load(path);
+    let any_config = || Config::load(path);
+    let config = || any_config()?.or_ask_for_sudo();
     match cli.command {
         Command::Init(args) => init::run(args, path).await,
         Command::Login(args) => login::run(args, config()?).await,
@@ -116,9 +117,9 @@ async fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Retry(args) => review::retry(&args, &config()?),
         Command::Forget(args) => review::forget(&args, &config()?),
         Command::Feed(args) => feed::run(args, config).await,
-        Command::Scan(args) => scan::run(args, config()?).await,
-        Command::Inspect(args) => inspect::run(args, config()?).await,
-        Command::Replay(args) => replay::run(args, config()?).await,
+        Command::Scan(args) => scan::run(args, any_config()?).await,
+        Command::Inspect(args) => inspect::run(args, any_config()?).await,
+        Command::Replay(args) => replay::run(args, any_config()?).await,
         Command::Completions { shell } => print_completions(shell),
         Command::Man => print_man_page(),
     }

@@ -77,6 +77,16 @@ impl Config {
             None => "no config file was found. Write one with `mailmoat init`, or name one with --config.".into(),
         })
     }
+
+    /// For a command that needs a set-up: fails if there is none of the user's own, and the service's may not be read.
+    pub fn or_ask_for_sudo(self) -> Result<Self, ConfigError> {
+        match (&self.path, Path::new(SYSTEM_FILE).try_exists()) {
+            (None, Err(error)) => {
+                Err(ConfigError(format!("cannot read {SYSTEM_FILE}: {error}. Run the command with sudo.")))
+            }
+            _ => Ok(self),
+        }
+    }
 }
 
 fn xdg_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
