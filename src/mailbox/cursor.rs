@@ -10,6 +10,7 @@ use super::mark::{self, Mark};
 
 /// How many mails a cursor can recognise under new UIDs.
 pub const MARKS: u32 = 64;
+const RUN_OF_REFUSALS: usize = 5;
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// How far one folder has been read. The store keeps it as JSON, in the same commit as the mail.
@@ -75,6 +76,11 @@ impl Cursor {
                 Some(format!("UID {next}:{last_uid} SINCE {}", days_before(self.since, 1).strftime("%d-%b-%Y")))
             }
         }
+    }
+
+    /// Many refusals in a row are the server's trouble, such as a download quota, and not the mails'.
+    pub(super) fn is_in_a_run_of_refusals(&self) -> bool {
+        self.owed.len() >= RUN_OF_REFUSALS && self.owed.iter().any(|(uid, _)| *uid == self.last_uid)
     }
 
     pub(super) fn needs_headers(&self) -> bool {

@@ -77,6 +77,7 @@ impl Link {
         // Some servers balk only at the size, or at a partial fetch.
         match self.whole(uid).await? {
             Some(mail) => Ok(Outcome::Mail(mail)),
+            None if cursor.is_in_a_run_of_refusals() => Err(self.session().await?.turned_away("it hands over no mail")),
             None => self.settle(uid, cursor).await,
         }
     }

@@ -9,7 +9,8 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::de::Error as _;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::provider::Preset;
@@ -66,7 +67,22 @@ pub struct Folder {
 
 impl<'de> Deserialize<'de> for Account {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let mut account = Self::deserialize(input)?;
+        input.deserialize_map(AccountTable)
+    }
+}
+
+/// An error from inside a visitor gets the line of its own table, and not that of the first account.
+struct AccountTable;
+
+impl<'de> Visitor<'de> for AccountTable {
+    type Value = Account;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an [[account]] table")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Account, A::Error> {
+        let mut account = Account::deserialize(MapAccessDeserializer::new(table))?;
         let proofs = [account.password_file.is_some(), account.password_command.is_some(), account.oauth.is_some()];
         at_most_one(&proofs, "`password_file`, `password_command` and [account.oauth]")?;
         at_most_one(&[account.ca_file.is_some(), account.pin_sha256.is_some()], "`ca_file` and `pin_sha256`")?;
