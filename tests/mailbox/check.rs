@@ -1,0 +1,98 @@
+//! `mailmoat check`.
+
+use std::fs::{self, Permissions};
+use std::net::UdpSocket;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{BOT, Home, Mail, MockModel, OWNER, Reply, Server, in_lab};
+use crate::{assert_has, fetched, home_with, mail};
+
+/// A `[dns]` table for a server on loopback that knows no name.
+pub fn dns_server() -> String {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let table = format!("[dns]\nserver = \"{}\"\n", socket.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut packet = [0; 512];
+        while let Ok((size, client)) = socket.recv_from(&mut packet) {
+            packet[2..4].copy_from_slice(&[0x81, 0x83]);
+            socket.send_to(&packet[..size], client).unwrap();
+        }
+    });
+    table
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn a_good_set_up_passes_names_unwatched_folders_and_sends_nothing() {
+    in_lab(|lab| {
+        lab.append(BOT, "Rechnungen &ANw-bersicht", &mail("filed"));
+        let model = MockModel::always(Reply::summary("personal", "A library book is ready until Friday."));
+        let home = lab.home(&model.config());
+        let report = home.run(&["check"]).ok().stdout;
+        for part in ["files", "sandbox", "IMAP", "SMTP", "DNS", "model"] {
+            assert_has(&report, &[&format!("ok    {part}")]);
+        }
+        assert_has(&report, &["not watched: \"Rechnungen Übersicht\"", "stays in your network"]);
+        lab.settle();
+        assert!(lab.mailbox(OWNER).is_empty() && !home.state_dir().exists());
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn every_failure_is_reported_with_its_next_step() {
+    in_lab(|lab| {
+        let home = lab.home(&MockModel::always(Reply::content("Sure! Here is a summary.")).config());
+        [Server::Dovecot, Server::Postfix, Server::Dns].into_iter().for_each(|server| lab.stop(server));
+        let report = home.run(&["check"]).exits(1).stdout;
+        assert_has(&report, &["FAIL  IMAP", "FAIL  SMTP", "`server` in [dns]", "stronger model", "4 checks failed"]);
+    });
+}
+
+#[test]
+fn an_open_secret_and_missing_tables_fail() {
+    let home = Home::new();
+    let key = home.write("key", "hunter2");
+    fs::set_permissions(&key, Permissions::from_mode(0o644)).unwrap();
+    let model = MockModel::always(Reply::summary("personal", "A library book is ready."));
+    home.configure(&format!("{}{}key_file = {key:?}\n", dns_server(), model.config()));
+    let report = home.run(&["check"]).exits(2).stdout;
+    assert_has(&report, &[&format!("chmod 600 {key}"), "no [[account]] table", "no [smtp] table", "ok    DNS"]);
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn a_sample_shows_standings_and_would_be_alerts_and_asks_no_model_about_them() {
+    in_lab(|lab| {
+        lab.publish(&crate::support::dns_for(&["shop.test"]));
+        lab.fill(BOT, "INBOX", crate::LONG_AGO, [mail("too old for the sample")]);
+        lab.imap(BOT, &["SELECT INBOX"]);
+        lab.deliver("news@shop.test", BOT, &Mail::from("news@shop.test").subject("Offer \x1b[2J").signed("shop.test"));
+        lab.deliver_from("192.0.2.66", "x.test", OWNER, BOT, &Mail::from(OWNER).subject("It is me").bytes());
+        lab.await_mail(BOT, 3);
+        let model = MockModel::always(Reply::summary("personal", "A library book is ready."));
+        let home = lab.home(&model.config());
+        let report = home.run(&["check", "--sample", "2"]).ok().stdout;
+        assert_has(
+            &report,
+            &["verified ", "failed ", "would alert", "Mails: 2. Authenticated: 1. Alerts by code alone: 1."],
+        );
+        assert!(!report.contains("too old") && !report.contains('\x1b'));
+        assert!(model.calls().len() == 1 && lab.mailbox(OWNER).is_empty() && !home.state_dir().exists());
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn after_a_rebuild_with_another_address_nothing_is_sent_until_it_is_accepted() {
+    in_lab(|lab| {
+        let home = home_with(lab, "");
+        fetched(&home);
+        let store = rusqlite::Connection::open(home.state_dir().join("mailmoat.db")).unwrap();
+        assert_eq!(store.execute("UPDATE setting SET value = 'old@home.test' WHERE value = ?", [OWNER]), Ok(1));
+        assert_has(&home.run(&["check", "--send"]).exits(1).stdout, &["old@home.test", "--accept-address"]);
+        assert!(lab.submitted_recipients().is_empty());
+        home.run(&["check", "--accept-address", "--send"]).ok();
+        lab.await_mail(OWNER, 1);
+    });
+}
