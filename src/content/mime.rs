@@ -38,7 +38,7 @@ impl Parser {
         self.part(bytes, depth, "text/plain")
     }
 
-    fn part<'a>(&mut self, bytes: &'a [u8], depth: usize, default_type: &str) -> Result<Part<'a>, OverLimit> {
+    pub fn count_part(&mut self, depth: usize) -> Result<(), OverLimit> {
         self.parts += 1;
         if self.parts > MAX_PARTS {
             return Err(OverLimit("more than 5,000 MIME parts"));
@@ -46,6 +46,11 @@ impl Parser {
         if depth > MAX_DEPTH {
             return Err(OverLimit("MIME parts nested more than 50 deep"));
         }
+        Ok(())
+    }
+
+    fn part<'a>(&mut self, bytes: &'a [u8], depth: usize, default_type: &str) -> Result<Part<'a>, OverLimit> {
+        self.count_part(depth)?;
         let (headers, body) = Headers::split(bytes);
         let body = body.ok_or(OverLimit("more than 1 MB of headers"))?;
         let content_type = headers.with_parameters("Content-Type");

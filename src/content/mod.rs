@@ -3,6 +3,7 @@
 //! Trusts nothing. Only the header block is read in this process; MIME, HTML and PDF are parsed by a worker in a
 //! sandbox, whose replies are bounded and checked like mail.
 
+mod calendar;
 mod compact;
 mod decode;
 mod extract;
@@ -13,7 +14,9 @@ mod heading;
 pub mod html;
 mod invisible;
 mod mime;
+mod pdf;
 mod report;
+mod tnef;
 mod transcript;
 mod worker;
 

@@ -1,23 +1,22 @@
 //! Walks the parts of a mail as a client does, and sorts their text into shown and hidden. Runs in the worker.
 
-use std::borrow::Cow;
+mod attachment;
+
 use std::collections::HashSet;
 
 use super::compact::{self, Thread};
-use super::file::{self, Kind};
+use super::file::Kind;
 use super::header::Headers;
 use super::heading::{Heading, is_from_mail_system};
 use super::html::{self, HiddenKind};
 use super::mime::{Parser, Part};
 use super::transcript::{MAX_TEXT_BYTES, Transcript};
-use super::{Attachment, OverLimit, TOKEN_HEADER, decode, fingerprint, report};
+use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, pdf, report};
 
 /// Of all the HTML parts of one mail.
 const MAX_HTML_BYTES: usize = 20 << 20;
 /// Enough of a text part to fill the transcript, in any encoding.
 const ENCODED_TEXT_BYTES: usize = 4 * MAX_TEXT_BYTES;
-/// Enough of a file to tell its kind.
-const SNIFFED_BYTES: usize = 128;
 const ENCRYPTED: &str = "encrypted message";
 
 pub(super) fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
@@ -57,6 +56,7 @@ struct Walk {
     thread: Thread,
     is_report: bool,
     html_bytes: usize,
+    pdfs: pdf::Reader,
 }
 
 impl Walk {
@@ -142,21 +142,6 @@ impl Walk {
         Ok(())
     }
 
-    /// The name and kind of a part. A program is recorded, wherever in the mail it is.
-    fn classify(&mut self, part: &Part) -> (String, Kind) {
-        let name = self.transcript.name(part.file_name().unwrap_or_default());
-        let kind = Kind::of(&name, &part.media_type, &part.start(SNIFFED_BYTES));
-        // Clients differ in which of the two names they save a file under.
-        let other_name = self.transcript.name(part.parameter("name").unwrap_or_default());
-        let name = if name.is_empty() { part.media_type.clone() } else { name };
-        if kind == Kind::Program {
-            self.transcript.programs.push(name.clone());
-        } else if Kind::of(&other_name, &part.media_type, &[]) == Kind::Program {
-            self.transcript.programs.push(other_name);
-        }
-        (name, kind)
-    }
-
     fn leaf(&mut self, part: &Part) -> Result<(), OverLimit> {
         let (name, kind) = self.classify(part);
         let charset = part.parameter("charset");
@@ -198,46 +183,6 @@ impl Walk {
             self.not_read(ENCRYPTED.into());
         }
         self.transcript.prompt(&self.thread.trim(&shown));
-    }
-
-    /// Reads an attachment. One that is broken or over a limit of its own is listed as not read.
-    fn file(
-        &mut self,
-        name: String,
-        kind: Kind,
-        bytes: &[u8],
-        charset: Option<&str>,
-        depth: usize,
-    ) -> Result<(), OverLimit> {
-        let text: Option<Cow<str>> = match kind {
-            Kind::Mail => {
-                if !self.is_report {
-                    self.transcript.attachments.push(Attachment { name, read: true });
-                }
-                return self.mail(bytes, depth + 1);
-            }
-            Kind::Text | Kind::Calendar => Some(decode::text(bytes, charset)).filter(|text| !text.contains('\0')),
-            Kind::Html => self.html(bytes, charset).ok().map(Into::into),
-            Kind::Zip => {
-                if let Some(program) = file::program_in_zip(bytes) {
-                    let program = self.transcript.name(&program);
-                    self.transcript.programs.push(format!("{program} in {name}"));
-                }
-                None
-            }
-            Kind::Pdf | Kind::Tnef | Kind::Program | Kind::Signature | Kind::Other => None,
-        };
-        let text = text.filter(|text| !text.trim().is_empty());
-        let read = text.is_some() && self.transcript.text.len() < MAX_TEXT_BYTES;
-        if let Some(text) = text {
-            self.transcript.show_and_prompt(&format!("[Attachment: {name}]\n{}", text.trim_start()));
-        }
-        self.transcript.attachments.push(Attachment { name, read });
-        Ok(())
-    }
-
-    fn not_read(&mut self, name: String) {
-        self.transcript.attachments.push(Attachment { name, read: false });
     }
 
     /// A mail inside the mail. Nothing about it was verified.
