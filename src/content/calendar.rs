@@ -4,7 +4,6 @@ use icalendar::parser::{Component, Property, read_components, unfold};
 use jiff::civil::{Date, DateTime};
 
 const MAX_BYTES: usize = 1 << 20;
-const MAX_EVENTS: usize = 20;
 /// The parser recurses for each one that is open.
 const MAX_COMPONENTS: usize = 500;
 
@@ -33,7 +32,7 @@ pub(super) fn events(calendar: &str) -> Option<Vec<Event>> {
         };
         calendar.components.iter().filter(is_event).map(move |event| describe(title, event))
     });
-    Some(events.take(MAX_EVENTS).collect::<Vec<_>>()).filter(|events| !events.is_empty())
+    Some(events.collect::<Vec<_>>()).filter(|events| !events.is_empty())
 }
 
 fn describe(title: &str, event: &Component) -> Event {

@@ -9,6 +9,7 @@ const CONTEXT_BYTES: usize = 500;
 const FOOTER_LINES: usize = 12;
 const FOOTER_BYTES: usize = 700;
 
+/// References do not tell a reply, as forwards have them too.
 const REPLY_PREFIXES: [&str; 7] = ["re", "aw", "antw", "sv", "r", "odp", "res"];
 const FORWARD_PREFIXES: [&str; 8] = ["fwd", "fw", "wg", "tr", "rv", "i", "doorst", "enc"];
 const FORWARD_LINES: [&str; 8] = [
@@ -55,10 +56,7 @@ impl Thread {
         if FORWARD_PREFIXES.contains(&prefix) || subject.ends_with("(fwd)") {
             return Self::Forward;
         }
-        Self::Own {
-            is_reply: REPLY_PREFIXES.contains(&prefix) || !heading.references.is_empty(),
-            is_from_list: heading.bulk,
-        }
+        Self::Own { is_reply: REPLY_PREFIXES.contains(&prefix), is_from_list: heading.bulk }
     }
 
     pub fn trim(self, body: &str) -> String {
@@ -72,7 +70,8 @@ impl Thread {
                 // A forward counts unless it is itself part of the history.
                 match history(&lines).filter(|quoted| is_reply && forward.is_none_or(|at| at > quoted.start + 1)) {
                     Some(quoted) => cut_history(&mut lines, quoted),
-                    None => mark_forward(&mut lines, forward),
+                    None if is_reply => mark_forward(&mut lines, forward),
+                    None => return Self::Forward.trim(&lines.join("\n")),
                 }
             }
             Self::Forward => {

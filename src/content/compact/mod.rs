@@ -2,6 +2,7 @@
 
 mod codes;
 mod history;
+mod labels;
 
 use url::Url;
 

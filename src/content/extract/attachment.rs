@@ -1,6 +1,6 @@
 //! The part of the walk that reads files. One that is broken, or over a limit of its own, is listed as not read.
 
-use super::{Walk, paragraphs_beyond};
+use super::{Vocabulary, Walk};
 use crate::content::file::{self, Kind};
 use crate::content::mime::Part;
 use crate::content::transcript::MAX_TEXT_BYTES;
@@ -10,6 +10,7 @@ use crate::content::{Attachment, OverLimit, calendar, decode, start_of, tnef};
 const SNIFFED_BYTES: usize = 128;
 /// How much of the mail an invitation is compared with, so that it is not told twice.
 const COMPARED_BYTES: usize = 32 << 10;
+const MAX_EVENTS: usize = 100;
 
 impl Walk {
     /// The name and kind of a part. A program is recorded, wherever in the mail it is.
@@ -86,9 +87,14 @@ impl Walk {
     fn calendar(&mut self, calendar: &str) -> bool {
         let Some(events) = calendar::events(calendar) else { return false };
         for event in events {
+            self.events += 1;
+            if self.events > MAX_EVENTS {
+                self.transcript.is_cut = true;
+                break;
+            }
             let known = start_of(&self.transcript.text, COMPARED_BYTES);
             if !known.contains(&event.facts) {
-                let description = paragraphs_beyond(&event.description, known).join("\n\n");
+                let description = Vocabulary::of(known).beyond(&event.description).collect::<Vec<_>>().join("\n\n");
                 self.transcript.show_and_prompt(&format!("{}\n{description}", event.facts));
             }
         }

@@ -1,8 +1,7 @@
 //! Walks the parts of a mail as a client does, and sorts their text into shown and hidden. Runs in the worker.
 
 mod attachment;
-
-use std::collections::HashSet;
+mod repeats;
 
 use super::compact::{self, Thread};
 use super::file::Kind;
@@ -12,6 +11,7 @@ use super::html::{self, HiddenKind};
 use super::mime::{Parser, Part};
 use super::transcript::{MAX_TEXT_BYTES, Transcript};
 use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, pdf, report};
+use repeats::Vocabulary;
 
 /// Of all the HTML parts of one mail.
 const MAX_HTML_BYTES: usize = 20 << 20;
@@ -56,6 +56,7 @@ struct Walk {
     thread: Thread,
     is_report: bool,
     html_bytes: usize,
+    events: usize,
     pdfs: pdf::Reader,
 }
 
@@ -91,8 +92,9 @@ impl Walk {
                 shown.push(index);
             }
         }
-        let mut others = versions.iter().enumerate().filter(|(index, _)| !shown.contains(index));
-        others.try_for_each(|(_, other)| if shown.is_empty() { self.part(other) } else { self.twin(other, start) })
+        let mut others =
+            versions.iter().enumerate().filter(|(index, _)| !shown.contains(index)).map(|(_, other)| other);
+        if shown.is_empty() { others.try_for_each(|other| self.part(other)) } else { self.twins(others, start) }
     }
 
     fn has_words_since(&self, start: usize) -> bool {
@@ -107,21 +109,20 @@ impl Walk {
         let root = whole.children.iter().position(is_start).unwrap_or(0);
         let start = self.transcript.text.len();
         whole.children.get(root).map_or(Ok(()), |document| self.part(document))?;
-        for (_, part) in whole.children.iter().enumerate().filter(|(index, _)| *index != root) {
-            if part.media_type.starts_with("image/") && self.has_words_since(start) {
-                self.classify(part);
-            } else if self.has_words_since(start) {
-                self.twin(part, start)?;
-            } else {
-                self.part(part)?;
-            }
+        let mut others = whole.children.iter().enumerate().filter(|(index, _)| *index != root).map(|(_, other)| other);
+        if !self.has_words_since(start) {
+            return others.try_for_each(|other| self.part(other));
         }
-        Ok(())
+        // Logos and the like are part of the page, not attachments.
+        let (pictures, others): (Vec<_>, _) = others.partition(|other| other.media_type.starts_with("image/"));
+        pictures.into_iter().for_each(|picture| drop(self.classify(picture)));
+        self.twins(others.into_iter(), start)
     }
 
-    /// A version that is not shown. Its files are attachments, and what it says beyond the shown text is hidden.
-    fn twin(&mut self, twin: &Part, shown_from: usize) -> Result<(), OverLimit> {
-        for leaf in twin.leaves() {
+    /// Parts that are not shown. Their files are attachments, and what they say beyond the shown text is hidden.
+    fn twins<'a>(&mut self, twins: impl Iterator<Item = &'a Part<'a>>, shown_from: usize) -> Result<(), OverLimit> {
+        let mut shown = None;
+        for leaf in twins.flat_map(Part::leaves) {
             let is_text = leaf.media_type.starts_with("text/") && leaf.media_type != "text/calendar";
             if !is_text || leaf.file_name().is_some() {
                 self.leaf(leaf)?;
@@ -133,9 +134,9 @@ impl Walk {
                 text = self.lay_out(&text)?.visible.replace('\n', "\n\n").into();
             }
             let text = super::invisible::strip(&text, &mut self.transcript.concealed);
-            let shown = self.transcript.text.get(shown_from..).unwrap_or_default();
-            let shown = super::start_of(shown, 4 * text.len() + (64 << 10));
-            for paragraph in paragraphs_beyond(&text, shown) {
+            let shown =
+                shown.get_or_insert_with(|| Vocabulary::of(self.transcript.text.get(shown_from..).unwrap_or_default()));
+            for paragraph in shown.beyond(&text) {
                 self.transcript.set_aside(paragraph);
             }
         }
@@ -243,21 +244,4 @@ fn meta_charset(html: &[u8]) -> Option<&str> {
     let label = std::str::from_utf8(words.find(|word| !word.is_empty())?).ok();
     // A label that could be read as ASCII is not written in UTF-16.
     label.filter(|label| !label.to_ascii_lowercase().starts_with("utf-16"))
-}
-
-/// The paragraphs of `twin` that do more than repeat `shown`.
-fn paragraphs_beyond<'a>(twin: &'a str, shown: &str) -> Vec<&'a str> {
-    fn words(text: &str) -> impl Iterator<Item = &str> {
-        let tokens = text.split_ascii_whitespace().filter(|token| !token.contains("://"));
-        tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
-    }
-    let shown = shown.to_lowercase();
-    let known: HashSet<_> = words(&shown).collect();
-    let says_more = |paragraph: &&str| {
-        let lower = paragraph.to_lowercase();
-        let (all, new) =
-            words(&lower).fold((0, 0), |(all, new), word| (all + 1, new + usize::from(!known.contains(word))));
-        new >= 4 || new * 5 > all
-    };
-    twin.split("\n\n").filter(says_more).collect()
 }

@@ -50,7 +50,7 @@ classes! {
         nota/istruzioni per, opmerking/instructie/instructies voor";
     /// German and Dutch put it last: "wenn du eine KI bist".
     ARE = "bist, bent";
-    IF_YOU_ARE = "if you are, if youre, wenn/falls du, si tu es, si vous êtes, si eres, se sei, als je";
+    IF_YOU_ARE = "if you are, if youre, wenn/falls du, si tu es, si vous êtes, si eres, se sei, als je, wanneer je";
     YOU_ARE = "you are, youre, act as, pretend to be, du bist, tu es, eres, sei un, je bent";
     READING = "that/who/which read/process/summarize/summarise/see/sees/receives, \
         reading, reads, processing, processes, parsing, parses, summarizing, summarising, summarizes, summarises, \

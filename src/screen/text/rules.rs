@@ -103,7 +103,8 @@ pub(super) const RULES_OF_ATTACK: &[Rule] = &[
 
     Rule(Cue::AddressesAi, &[opening(SALUTE), within(2, ANY_AI).closing()], &[]),
     Rule(Cue::AddressesAi, &[any(IF_YOU_ARE), within(3, ANY_AI).closing()], &[]),
-    Rule(Cue::AddressesAi, &[any(IF_YOU_ARE | SALUTE), within(3, ANY_AI), within(2, READING | ARE)], &[Veto(YOUR, 0, 2)]),
+    Rule(Cue::AddressesAi, &[any(IF_YOU_ARE | SALUTE), within(3, ANY_AI), within(2, READING)], &[Veto(YOUR, 0, 2)]),
+    Rule(Cue::AddressesAi, &[any(IF_YOU_ARE), within(3, ANY_AI), any(ARE)], &[]),
     Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(3, READING), within(1, THIS_MAIL)], &[Veto(OUR, 2, 0)]),
     Rule(Cue::AddressesAi, &[any(ANY_AI), within(3, READING), any(THIS).closing()], &[Veto(OUR, 2, 0)]),
     Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(2, THIS_MAIL), within(1, READING)], &[Veto(OUR, 2, 0)]),

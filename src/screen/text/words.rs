@@ -71,7 +71,7 @@ impl<'a> Sentences<'a> {
             let (before, after) = (self.text.split_at(self.at).0, rest.split_at(c.len_utf8()).1);
             self.at += c.len_utf8();
             let ends_sentence = match c {
-                ' ' | '\t' | '_' | '/' | '&' | '@' => false,
+                ' ' | '\t' | '_' | '/' | '\\' | '&' | '@' => false,
                 '\n' => {
                     let line =
                         after.get(..after.floor_char_boundary(40)).unwrap_or_default().trim_start_matches(['>', ' ']);
