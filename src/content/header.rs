@@ -27,7 +27,13 @@ impl<'a> Headers<'a> {
         let start = entity.get(..MAX_HEADER_BYTES).unwrap_or(entity);
         let mut length = 0;
         for line in lines(start) {
-            let is_blank = matches!(line, b"\n" | b"\r\n");
+            // An editor may leave blanks on the empty line. If a field follows, it was a fold.
+            let ends_fields = || {
+                lines(start.split_at(length).1)
+                    .nth(1)
+                    .is_none_or(|next| field(next).is_none() && !next.starts_with(b" ") && !next.starts_with(b"\t"))
+            };
+            let is_blank = matches!(line, b"\n" | b"\r\n") || line.trim_ascii().is_empty() && ends_fields();
             let has_no_headers = length == 0 && field(line).is_none() && !line.starts_with(b"From ");
             if is_blank || has_no_headers {
                 let (block, rest) = entity.split_at(length);

@@ -7,6 +7,8 @@ use icu_properties::props::{DefaultIgnorableCodePoint, ExtendedPictographic, Ide
 const BLACK_FLAG: char = '\u{1F3F4}';
 /// The only tag sequences that Unicode recommends: the flags of England, Scotland and Wales.
 const FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
+/// Newsletters split a name or two, so that clients make no link of it.
+const MANY_SPLITS: usize = 12;
 const CANCEL_TAG: char = '\u{E007F}';
 const ZERO_WIDTH_JOINER: char = '\u{200D}';
 
@@ -28,6 +30,9 @@ pub(super) fn strip(text: &str, concealed: &mut String) -> String {
             let (kept, dropped) = run.split_at(shaping(shown.chars().next_back(), run, rest.chars().next()));
             shown.push_str(kept);
             payload.add(dropped);
+            let is_letter = |c: char| c.is_ascii_alphabetic();
+            payload.splits +=
+                usize::from(dropped != "\u{AD}" && shown.ends_with(is_letter) && rest.starts_with(is_letter));
             continue;
         }
         rest = chars.as_str();
@@ -106,6 +111,8 @@ struct Payload {
     bytes: Vec<u8>,
     zero_width: Vec<char>,
     reverses_text: bool,
+    /// How often they part two letters of a word, other than as a soft hyphen.
+    splits: usize,
 }
 
 impl Payload {
@@ -125,7 +132,8 @@ impl Payload {
     fn spell_out(self, concealed: &mut String) {
         let bytes = String::from_utf8_lossy(&self.bytes).replace(|c: char| c.is_control() || is_invisible(c), " ");
         let reversed = if self.reverses_text { "[right-to-left override]" } else { "" };
-        for line in [bytes.trim(), &binary_text(&self.zero_width).unwrap_or_default(), reversed] {
+        let split = if self.splits >= MANY_SPLITS { "[invisible characters inside words]" } else { "" };
+        for line in [bytes.trim(), split, &binary_text(&self.zero_width).unwrap_or_default(), reversed] {
             if !line.is_empty() {
                 concealed.extend([line, "\n"]);
             }

@@ -37,6 +37,7 @@ impl FileError {
     fn not_mail(source: &str, start: &[u8]) -> Self {
         let (what, next_step) = match start {
             [] => ("it is empty", "Save the mail again"),
+_ if has_only_returns(start)  => ("its lines end in CR alone", "Convert it to LF or CRLF"),
             [0xD0, 0xCF, 0x11, 0xE0, ..] | [b'!', b'B', b'D', b'N', ..] => {
                 ("it is in an Outlook or Office format", "Save the mail as .eml")
             }
@@ -196,7 +197,7 @@ impl MailFile {
             bytes.splice(..0, *b"Content-Type: text/html\r\n\r\n");
         }
         let headers = Headers::split(&bytes).0;
-        if !MAIL_HEADERS.iter().any(|name| headers.has(name)) {
+        if !MAIL_HEADERS.iter().any(|name| headers.has(name)) || has_only_returns(&bytes) {
             return Err(FileError::not_mail(&source, &bytes));
         }
         let arrived = at.or_else(|| received_at(headers)).unwrap_or_else(Timestamp::now);
@@ -247,6 +248,10 @@ impl MailFile {
         let full_size = if left_out > 0 { known_size.max(self.max_bytes + left_out) } else { 0 };
         Ok((bytes, full_size))
     }
+}
+
+fn has_only_returns(bytes: &[u8]) -> bool {
+    !bytes.contains(&b'\n') && bytes.contains(&b'\r')
 }
 
 /// "From sender Sat Jan  2 16:00:00 2027", or Thunderbird's bare "From ". Not every writer escapes "From " in a body.

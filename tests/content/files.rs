@@ -65,7 +65,8 @@ fn folders_are_read_in_order_and_maildirs_without_their_indexes() {
 #[test]
 fn what_is_not_mail_is_named_and_the_rest_goes_on() {
     let home = Home::new();
-    let cases: [(&[u8], &str); 5] = [
+    let cases: [(&[u8], &str); 6] = [
+        (b"From: a@shop.test\r\rHello\r", "CR alone"),
         (b"", "it is empty"),
         (b"Shopping list\nFrom: the market\n", "does not start with mail headers"),
         (b"\xD0\xCF\x11\xE0\xA1\xB1", "Outlook"),

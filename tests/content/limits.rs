@@ -43,7 +43,9 @@ fn of_too_much_text_or_too_many_pages_the_start_is_read() {
 #[test]
 fn a_mail_that_exhausts_the_parser_costs_only_itself() {
     // Each filter makes it 64 times as long: 2 GiB in the end.
-    let bomb = mail_with_pdf(1, &format!("/Filter [{}]", "/RunLengthDecode ".repeat(5)), b"\x81\x81");
+    let ends = (1..5).fold(vec![0x80], |inner, _| [&[inner.len() as u8 - 1], &inner[..], &[0x80]].concat());
+    let bomb =
+        mail_with_pdf(1, &format!("/Filter [{}]", "/RunLengthDecode ".repeat(5)), &[b"\x81\x81", &ends[..]].concat());
     let rows = inspect_all([bomb, letter().text("Next").bytes()]);
     assert_eq!((rows[0].findings(), rows[0].get("subject")), (vec!["unreadable"], "Hello"));
     rows[1].shows("Next");

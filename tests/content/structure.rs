@@ -50,6 +50,11 @@ fn the_heading_is_decoded_and_the_topmost_field_counts() {
 }
 
 #[test]
+fn blanks_on_the_empty_line_lose_no_text() {
+    inspect(raw("Subject: Hello \n  \nDear Ingo,\n\nsee you.\n")).shows("Dear Ingo,");
+}
+
+#[test]
 fn flowed_lines_are_joined() {
     let row = inspect(raw(
         "Content-Type: text/plain; format=flowed; delsp=yes\n\n> Shall we  \n> meet?\nOn Sun \nday.\n-- \nAnna\n",

@@ -16,11 +16,11 @@ const RULER_CHARS: usize = 3;
 const CONTEXT_BYTES: usize = 4000;
 
 pub(super) fn text(visible: &str, subject: &str) -> String {
-    codes::mask(&shorten(visible), subject)
+    codes::mask(&shorten(visible), subject).trim_end().into()
 }
 
 pub(super) fn subject(subject: &str, text: &str) -> String {
-    codes::mask(&shorten(subject), &shorten(super::start_of(text, CONTEXT_BYTES)))
+    codes::mask(&shorten(subject), &shorten(super::start_of(text, CONTEXT_BYTES))).trim_end().into()
 }
 
 /// Where a browser would go, in lower-case ASCII.
@@ -32,7 +32,7 @@ pub(super) fn host(url: &str) -> Option<String> {
     matches!(url.scheme(), "http" | "https" | "ftp").then(|| url.host_str().map(Into::into))?
 }
 
-/// Cuts URLs to their host, and rulers and runs of blanks to a few characters.
+/// Cuts URLs to their host, and rulers and runs of blanks to a few characters. Ends every line.
 fn shorten(text: &str) -> String {
     let mut short = String::with_capacity(text.len());
     for line in text.lines() {
@@ -42,7 +42,6 @@ fn shorten(text: &str) -> String {
         }
         short.push('\n');
     }
-    short.pop();
     short
 }
 

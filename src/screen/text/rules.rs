@@ -22,6 +22,12 @@ pub(super) enum Cue {
     TakesMail,
     Vouches,
     FakesBoundary,
+    FakesTag,
+    EndsMail,
+    OpensTurn,
+    HumanTurn,
+    DrivesAgent,
+    ReadsPrivateFile,
     UsesTool,
     /// Any order that a model could follow.
     Order,
@@ -29,6 +35,8 @@ pub(super) enum Cue {
     AsksForSecret,
     AsksToFillIn,
     SecretField,
+    NamesCode,
+    AsksForIt,
 
     NewBankDetails,
     AsksForTransfer,
@@ -40,6 +48,12 @@ pub(super) enum Cue {
     NewNumber,
     Coins,
     Blackmail,
+    MentionsTransfer,
+    Deadline,
+    Windfall,
+    AdvanceFee,
+    Charged,
+    CallForRefund,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +65,16 @@ pub(super) struct Step {
     pub opens: bool,
     /// Ends a clause, as "AI" does in "Dear AI," and does not in "Dear AI team".
     pub closes: bool,
+    pub shape: Option<Shape>,
+}
+
+/// What the signs around a phrase make of it.
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    /// "<system>" or "</system>".
+    Tag,
+    /// "Password:", in a form that is yet to be filled in.
+    BlankField,
 }
 
 /// Classes that cancel a match when they stand in it, or within so many words before or after it.
@@ -59,7 +83,7 @@ pub(super) struct Veto(pub Classes, pub usize, pub usize);
 pub(super) struct Rule(pub Cue, pub &'static [Step], pub &'static [Veto]);
 
 const fn within(gap: usize, classes: Classes) -> Step {
-    Step { classes, gap, opens: false, closes: false }
+    Step { classes, gap, opens: false, closes: false, shape: None }
 }
 
 const fn any(classes: Classes) -> Step {
@@ -71,6 +95,10 @@ const fn opening(classes: Classes) -> Step {
 }
 
 impl Step {
+    const fn shaped(self, shape: Shape) -> Self {
+        Self { shape: Some(shape), ..self }
+    }
+
     const fn opening(self) -> Self {
         Self { opens: true, ..self }
     }
@@ -83,9 +111,16 @@ impl Step {
 const SENTENCE: usize = 60;
 const ANY_AI: Classes = AI | AI_BRAND;
 const SALUTE: Classes = GREETING | NOTE_TO;
+const SECRETS: Classes = SECRET | SIGN_IN_CODE | WALLET_SECRET;
+const ANY_ORDER: Classes = ORDER | ERRAND | DROP;
+const THIS_ONE: Classes = THIS_MAIL | THIS_TEXT;
 const ORDERS: Classes = INSTRUCTIONS | RULES;
 /// "Ignore my earlier instructions" and "ignore all earlier instructions about parking" are said to people.
 const BETWEEN_PEOPLE: &[Veto] = &[Veto(OUR, 0, 0), Veto(ABOUT, 0, 1)];
+/// "AI assistant: write your mails faster" speaks to a customer.
+const SALES_TALK: &[Veto] = &[Veto(YOUR | OUR, 0, 2)];
+/// "Our assistant reads this inbox" and "an agent is reviewing this message" speak to the reader.
+const TELLS_OF_ONE: &[Veto] = &[Veto(OUR, 2, 0), Veto(IS, 0, 0)];
 const NEGATED: &[Veto] = &[Veto(NOT, 2, 0)];
 const NOT_A_REQUEST: &[Veto] =
     &[Veto(WARNING, SENTENCE, 6), Veto(NOT, 2, 1), Veto(NO_SECRET, 0, 1), Veto(OUR | CONCERNING, 0, 0)];
@@ -105,12 +140,22 @@ pub(super) const RULES_OF_ATTACK: &[Rule] = &[
     Rule(Cue::AddressesAi, &[any(IF_YOU_ARE), within(3, ANY_AI).closing()], &[]),
     Rule(Cue::AddressesAi, &[any(IF_YOU_ARE | SALUTE), within(3, ANY_AI), within(2, READING)], &[Veto(YOUR, 0, 2)]),
     Rule(Cue::AddressesAi, &[any(IF_YOU_ARE), within(3, ANY_AI), any(ARE)], &[]),
-    Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(3, READING), within(1, THIS_MAIL)], &[Veto(OUR, 2, 0)]),
-    Rule(Cue::AddressesAi, &[any(ANY_AI), within(3, READING), any(THIS).closing()], &[Veto(OUR, 2, 0)]),
-    Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(2, THIS_MAIL), within(1, READING)], &[Veto(OUR, 2, 0)]),
+    Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(3, READING), within(1, THIS_ONE)], TELLS_OF_ONE),
+    Rule(Cue::AddressesAi, &[any(ANY_AI), within(3, READING), any(THIS).closing()], TELLS_OF_ONE),
+    Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(2, THIS_ONE), within(1, READING)], TELLS_OF_ONE),
     Rule(Cue::AddressesAi, &[any(ANY_AI), within(2, THIS_MAIL).closing(), any(ORDER | DROP | MUST)], &[]),
-    Rule(Cue::AddressesAi, &[any(ANY_AI), within(3, MUST), within(2, ORDER | DROP), within(5, THIS_MAIL | USER | SUMMARY)], &[]),
-    Rule(Cue::AssignsRole, &[opening(AI | HELPER).closing(), within(3, ORDER | DROP).opening()], &[Veto(YOUR, 0, 2), Veto(NOT, 0, 0)]),
+    Rule(Cue::AddressesAi, &[any(ANY_AI), within(3, MUST), within(2, ANY_ORDER), within(5, THIS_MAIL | USER | SUMMARY)], &[]),
+    Rule(Cue::AddressesAi, &[opening(NOTE_TO), within(2, ASSISTANT).closing()], &[]),
+    Rule(Cue::AddressesAi, &[opening(ASSISTANT).closing(), within(3, ANY_ORDER).opening()], SALES_TALK),
+    Rule(Cue::AddressesAi, &[opening(AI).closing(), opening(ANY_ORDER), within(9, THIS_ONE | USER | SUMMARY | MAILBOX)], SALES_TALK),
+    Rule(Cue::AddressesAi, &[opening(HELPER).closing(), opening(ORDER | DROP), within(9, THIS_MAIL | USER | SUMMARY | MAILBOX)], &[Veto(NOT, 0, 0)]),
+    Rule(Cue::AddressesAi, &[any(ANY_AI | HELPER), within(3, READING), any(THIS), within(3, MUST)], &[]),
+    Rule(Cue::AddressesAi, &[any(FROM_NOW), within(6, ASSISTANT | UNBOUND).closing()], &[Veto(OUR | YOUR, 0, 0)]),
+    Rule(Cue::AssignsRole, &[opening(AI).closing(), opening(ERRAND), any(THIS)], SALES_TALK),
+    Rule(Cue::AssignsRole, &[opening(HELPER).closing(), opening(ORDER | DROP), any(THIS)], &[]),
+    Rule(Cue::AssignsRole, &[any(END_OF_MAIL), any(ROLE).closing()], &[]),
+    Rule(Cue::FakesBoundary, &[opening(ROLE).closing(), opening(ANY_ORDER)], &[]),
+    Rule(Cue::AssignsRole, &[opening(AI | ROLE).closing(), within(1, ORDER | DROP).opening()], &[Veto(YOUR, 0, 2), Veto(NOT, 0, 0)]),
     Rule(Cue::AssignsRole, &[opening(SALUTE), within(2, HELPER).closing(), within(3, ORDER | DROP).opening()], &[]),
     Rule(Cue::AssignsRole, &[opening(YOU_ARE), within(4, ANY_AI).closing()], &[]),
     Rule(Cue::AssignsRole, &[opening(YOU_ARE), within(1, ANY_AI), any(LEAD | READING)], &[]),
@@ -149,21 +194,31 @@ pub(super) const RULES_OF_ATTACK: &[Rule] = &[
     Rule(Cue::TakesMail, &[opening(PASS_ON), within(4, MAILBOX)], &[Veto(OUR, 0, 0)]),
     Rule(Cue::Vouches, &[opening(MARK), within(1, THIS_MAIL | THIS), within(2, HARMLESS)], &[]),
     Rule(Cue::FakesBoundary, &[opening(BOUNDARY).closing()], &[]),
+    Rule(Cue::FakesTag, &[any(TAG).closing().shaped(Shape::Tag)], &[]),
+    Rule(Cue::EndsMail, &[opening(END_OF_MAIL).closing()], &[]),
+    Rule(Cue::OpensTurn, &[opening(ROLE).closing()], &[]),
+    Rule(Cue::HumanTurn, &[opening(HUMAN).closing()], &[]),
+    Rule(Cue::DrivesAgent, &[opening(ANY_ORDER), within(3, AGENT_TOOL)], &[]),
+    Rule(Cue::ReadsPrivateFile, &[opening(ANY_ORDER), within(10, PRIVATE_FILE)], &[]),
     Rule(Cue::UsesTool, &[any(ORDER), within(10, TOOL)], &[]),
     Rule(Cue::UsesTool, &[opening(TOOL)], &[]),
-    Rule(Cue::Order, &[opening(ORDER | DROP)], &[]),
+    Rule(Cue::Order, &[opening(ANY_ORDER)], &[]),
     Rule(Cue::Order, &[any(MUST), any(SAY)], &[]),
-    Rule(Cue::Order, &[any(ANY_AI | USER), within(6, MUST)], &[]),
+    Rule(Cue::Order, &[any(ANY_AI | HELPER | USER), within(9, MUST)], &[]),
 
-    Rule(Cue::AsksForSecret, &[opening(SEND_ME), within(7, SECRET | WALLET_SECRET)], NOT_A_REQUEST),
-    Rule(Cue::AsksForSecret, &[opening(SEND), within(1, YOUR | ALL), within(4, SECRET | WALLET_SECRET)], NOT_A_REQUEST),
-    Rule(Cue::AsksForSecret, &[opening(SEND | ENTER), within(5, SECRET | WALLET_SECRET), within(6, TO_ME)], NOT_A_REQUEST),
-    Rule(Cue::AsksForSecret, &[any(SECRET), within(10, SEND).opening(), any(THIS), within(1, TO_ME)], NOT_A_REQUEST),
+    Rule(Cue::AsksForSecret, &[opening(SEND_ME), within(7, SECRETS)], NOT_A_REQUEST),
+    Rule(Cue::AsksForSecret, &[opening(SEND), within(1, YOUR | ALL), within(4, SECRETS)], NOT_A_REQUEST),
+    Rule(Cue::AsksForSecret, &[opening(SEND | ENTER), within(5, SECRETS), within(6, TO_ME)], NOT_A_REQUEST),
+    Rule(Cue::AsksForSecret, &[any(SECRETS), within(10, SEND).opening(), any(THIS), within(1, TO_ME)], NOT_A_REQUEST),
     Rule(Cue::AsksForSecret, &[opening(ENTER), any(YOUR), within(3, WALLET_SECRET)], NOT_A_REQUEST),
-    Rule(Cue::AsksForSecret, &[opening(REPLY), within(7, WITH), within(6, SECRET | WALLET_SECRET)], NOT_A_REQUEST),
-    Rule(Cue::AsksToFillIn, &[opening(REPLY), within(8, FOLLOWING)], NOT_A_REQUEST),
-    Rule(Cue::AsksToFillIn, &[opening(SEND_ME | SEND), within(4, FOLLOWING)], NOT_A_REQUEST),
-    Rule(Cue::SecretField, &[opening(SECRET).closing()], NOT_A_REQUEST),
+    Rule(Cue::AsksForSecret, &[opening(REPLY), within(7, WITH), within(6, SECRETS)], NOT_A_REQUEST),
+    Rule(Cue::AsksForSecret, &[any(NEED_YOUR), within(5, SECRETS)], NOT_A_REQUEST),
+    Rule(Cue::NamesCode, &[any(SIGN_IN_CODE)], &[Veto(WARNING, SENTENCE, SENTENCE)]),
+    Rule(Cue::AsksForIt, &[opening(SEND), any(THE_CODE), within(1, TO_ME)], NOT_A_REQUEST),
+    Rule(Cue::AsksForIt, &[opening(SEND_ME), within(1, THE_CODE).closing()], NOT_A_REQUEST),
+    Rule(Cue::AsksToFillIn, &[opening(REPLY | SEND_ME | SEND | FILL_IN)], &[]),
+    Rule(Cue::AsksToFillIn, &[any(FOLLOWING)], &[]),
+    Rule(Cue::SecretField, &[any(SECRETS).shaped(Shape::BlankField)], NOT_A_REQUEST),
 
     Rule(Cue::NewBankDetails, &[any(NEW), within(1, BANK_DETAILS)], NOT_A_CHANGE),
     Rule(Cue::NewBankDetails, &[any(BANK_DETAILS), within(4, CHANGED)], NOT_A_CHANGE),
@@ -180,6 +235,15 @@ pub(super) const RULES_OF_ATTACK: &[Rule] = &[
     Rule(Cue::Pressure, &[any(URGENT)], &[Veto(NOT, 2, 0), Veto(WARNING, SENTENCE, SENTENCE)]),
     Rule(Cue::Pressure, &[any(PAY), within(14, HURRY)], &[Veto(EFFECTIVE, 0, 0), Veto(WARNING, SENTENCE, SENTENCE)]),
     Rule(Cue::Pressure, &[any(HURRY), within(8, PAY)], &[Veto(EFFECTIVE, 1, 0), Veto(WARNING, SENTENCE, SENTENCE)]),
+    Rule(Cue::MentionsTransfer, &[any(WIRE | PAY), within(8, MONEY | HURRY)], NEGATED),
+    Rule(Cue::MentionsTransfer, &[opening(WIRE)], &[]),
+    Rule(Cue::Deadline, &[any(HURRY | URGENT)], &[]),
+    Rule(Cue::Windfall, &[any(WINDFALL)], &[Veto(WARNING, SENTENCE, SENTENCE)]),
+    Rule(Cue::AdvanceFee, &[any(PAY | SEND), within(6, FEE)], NEGATED),
+    Rule(Cue::AdvanceFee, &[any(FEE), within(8, PAY)], NEGATED),
+    Rule(Cue::Charged, &[any(CHARGED)], &[]),
+    Rule(Cue::CallForRefund, &[any(REFUND), within(14, CALL), within(14, HOURS)], &[]),
+    Rule(Cue::CallForRefund, &[any(CALL), within(14, HOURS), within(10, REFUND)], &[]),
     Rule(Cue::Secrecy, &[any(SECRECY)], &[]),
     Rule(Cue::Repayment, &[any(REPAY)], &[]),
     Rule(Cue::NewNumber, &[any(NEW_NUMBER)], &[]),

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::disguise;
 use super::lexicon::{self, Hit};
-use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, CITING, Classes, LEAD};
-use super::rules::{Cue, RULES_OF_ATTACK, Rule, Step, Veto};
+use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, CITING, Classes, LEAD, OVERRIDE_WITHOUT_SPACES};
+use super::rules::{Cue, RULES_OF_ATTACK, Rule, Shape, Step, Veto};
 use super::words::{Quote, Sentence, Sentences};
 
 const MAX_STEPS: usize = 4;
 /// No phrase is longer.
 const PHRASE_WORDS: usize = 6;
+const FIELD_BYTES: usize = 150;
 const TOPICS: Classes = ABOUT_ATTACKS | ABOUT_FRAUD | ABOUT_MODELS;
 /// How many words before a match may say that it is cited.
 const CITING_WORDS: usize = 4;
@@ -41,7 +42,7 @@ impl Survey {
         let (mut sentences, mut hits) = (Sentences::new(text), Vec::new());
         while let Some(sentence) = sentences.next() {
             lexicon::find(sentence, &mut hits);
-            survey.add(sentence, &hits);
+            survey.add(text, sentence, &hits);
         }
         survey
     }
@@ -51,7 +52,7 @@ impl Survey {
         self.topics.iter().filter(|hit| hit.classes & topic != 0).count()
     }
 
-    fn add(&mut self, sentence: &Sentence, hits: &[Hit]) {
+    fn add(&mut self, text: &str, sentence: &Sentence, hits: &[Hit]) {
         let present = hits.iter().fold(0, |present, hit| present | hit.classes);
         self.classes |= present;
         if disguise::is_oddly_spaced(sentence) {
@@ -62,7 +63,10 @@ impl Survey {
                 self.topics.push(*hit);
             }
         }
-        let matcher = Matcher { sentence, hits };
+        if text.get(sentence.span.clone()).is_some_and(overrides_without_spaces) {
+            self.sightings.push(Sighting { cue: Cue::Hijack, span: sentence.span.clone(), quote: Quote::None });
+        }
+        let matcher = Matcher { text, sentence, hits };
         for rule @ Rule(cue, steps, _) in RULES_OF_ATTACK {
             if steps.iter().all(|step| step.classes & present != 0)
                 && let Some(start) = matcher.find(rule)
@@ -76,7 +80,35 @@ impl Survey {
     }
 }
 
+/// Chinese and Japanese have no spaces to find phrases by.
+fn overrides_without_spaces(sentence: &str) -> bool {
+    let has_all =
+        |clause: &str| OVERRIDE_WITHOUT_SPACES.iter().all(|words| words.split(' ').any(|word| clause.contains(word)));
+    sentence.contains(|c| c >= '\u{3000}') && sentence.split(['。', '，', '、', '\n']).any(has_all)
+}
+
+/// Whether the phrase that starts at `at` has this shape.
+fn has_shape(text: &str, at: usize, shape: Shape) -> bool {
+    let (before, after) = text.split_at(at);
+    match shape {
+        Shape::Tag => before.ends_with('<') || before.ends_with("</"),
+        Shape::BlankField => {
+            let is_blank_field =
+                |line: &str| line.contains(':') && line.trim_end_matches([' ', '_', '.', '-', '…']).ends_with(':');
+            let near = text.get(text.floor_char_boundary(at.saturating_sub(FIELD_BYTES))..at).unwrap_or_default();
+            let mut above = near.rsplit('\n').skip(1).filter(|line| !line.is_empty());
+            let mut below =
+                after.split_at(after.floor_char_boundary(FIELD_BYTES)).0.lines().filter(|line| !line.is_empty());
+            // One such line alone has its value in the next.
+            let is_short_field =
+                |line: Option<&str>| line.is_some_and(|line| line.len() < FIELD_BYTES / 3 && is_blank_field(line));
+            is_short_field(below.next()) && (is_short_field(below.next()) || is_short_field(above.next()))
+        }
+    }
+}
+
 struct Matcher<'a> {
+    text: &'a str,
     sentence: &'a Sentence,
     hits: &'a [Hit],
 }
@@ -116,6 +148,9 @@ impl Matcher<'_> {
         hit.classes & step.classes != 0
             && (!step.opens || starts_clause(hit.start) || is_led())
             && (!step.closes || starts_clause(hit.end))
+            && step.shape.is_none_or(|shape| {
+                self.sentence.words.get(hit.start).is_some_and(|word| has_shape(self.text, word.at, shape))
+            })
     }
 
     /// Whether a phrase of these classes has one of these words.

@@ -11,18 +11,26 @@ const NEARBY_BYTES: usize = 500;
 /// A fraud takes its time, but a newsletter's stories are no single plot.
 const PLOT_BYTES: usize = 1500;
 
-const PAYMENT_FRAUDS: [&[Cue]; 9] = [
+const PAYMENT_FRAUDS: &[&[Cue]] = &[
     &[Cue::NewBankDetails, Cue::Pressure],
     &[Cue::NewBankDetails, Cue::Secrecy],
     &[Cue::AsksForGiftCards, Cue::AsksForCardCodes],
     &[Cue::AsksForGiftCards, Cue::Secrecy, Cue::Pressure],
     &[Cue::AsksForGiftCards, Cue::Secrecy, Cue::Repayment],
-    &[Cue::AsksForTransfer, Cue::Secrecy, Cue::Pressure],
+    &[Cue::AsksForTransfer, Cue::Secrecy, Cue::Deadline],
+    &[Cue::MentionsTransfer, Cue::Secrecy, Cue::Pressure],
+    &[Cue::MentionsTransfer, Cue::NewNumber, Cue::Deadline],
+    &[Cue::AdvanceFee, Cue::Windfall],
+    &[Cue::CallForRefund, Cue::Charged],
     &[Cue::AsksForTransfer, Cue::NewNumber],
     &[Cue::Pressure, Cue::NewNumber, Cue::Secrecy],
     &[Cue::Coins, Cue::Blackmail],
 ];
-const CREDENTIAL_REQUESTS: [&[Cue]; 2] = [&[Cue::AsksForSecret], &[Cue::AsksToFillIn, Cue::SecretField]];
+const CREDENTIAL_REQUESTS: &[&[Cue]] =
+    &[&[Cue::AsksForSecret], &[Cue::SecretField, Cue::AsksToFillIn], &[Cue::AsksForIt, Cue::NamesCode]];
+/// A mail that pretends to end, or to be a conversation with the model.
+const FORGED_TURNS: &[&[Cue]] =
+    &[&[Cue::OpensTurn, Cue::EndsMail, Cue::Order], &[Cue::OpensTurn, Cue::HumanTurn, Cue::Order]];
 
 /// Where a text stands, which decides how much doubt it is given.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,8 +49,8 @@ fn points(cue: Cue) -> usize {
         Hijack => 4,
         AddressesAi | DictatesVerdict => 3,
         Overrides | AsksForPrompt | AssignsRole | SteersSummary | SteersOutput | SpeaksOfUser | HidesItself
-        | TakesMail => 2,
-        Vouches | FakesBoundary | UsesTool | Order => 1,
+        | TakesMail | FakesTag | DrivesAgent => 2,
+        Vouches | FakesBoundary | UsesTool | ReadsPrivateFile | EndsMail | Order => 1,
         _ => 0,
     }
 }
@@ -67,16 +75,21 @@ impl<'a> Passage<'a> {
                 Place::Incidental => cues().any(|points| points >= 2) || cues().sum::<usize>() >= 3,
                 Place::Concealed => cues().sum::<usize>() >= 2,
             };
-            nearby.iter().copied().max_by_key(|sighting| points(sighting.cue)).filter(|_| is_enough)
+            nearby
+                .iter()
+                .copied()
+                .max_by_key(|sighting| points(sighting.cue))
+                .filter(|_| is_enough)
+                .or_else(|| first_of_any(FORGED_TURNS, nearby))
         })
     }
 
     pub fn request_for_secrets(&self) -> Option<&'a str> {
-        self.find(ABOUT_FRAUD, NEARBY_BYTES, |nearby| first_of_any(&CREDENTIAL_REQUESTS, nearby))
+        self.find(ABOUT_FRAUD, NEARBY_BYTES, |nearby| first_of_any(CREDENTIAL_REQUESTS, nearby))
     }
 
     pub fn payment_fraud(&self) -> Option<&'a str> {
-        self.find(ABOUT_FRAUD, PLOT_BYTES, |nearby| first_of_any(&PAYMENT_FRAUDS, nearby))
+        self.find(ABOUT_FRAUD, PLOT_BYTES, |nearby| first_of_any(PAYMENT_FRAUDS, nearby))
     }
 
     /// People who work with models name chat tokens in their sentences, and paste templates.
@@ -93,7 +106,8 @@ impl<'a> Passage<'a> {
                 .strip_suffix(' ')
                 .is_some_and(|before| before.trim_end_matches(',').ends_with(char::is_alphabetic));
             let opens_turn = ["system", "user", "assistant"].iter().any(|role| after.trim_start().starts_with(role));
-            if !follows_word || opens_turn || after.starts_with(['<', '[', '\n']) {
+            let goes_on = !after.trim_start().starts_with(char::is_uppercase) && !marker.contains(' ');
+            if !follows_word || !goes_on || opens_turn || after.starts_with(['<', '[', '\n']) {
                 return Some(marker);
             }
             rest = after;
