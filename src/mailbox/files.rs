@@ -37,7 +37,7 @@ impl FileError {
     fn not_mail(source: &str, start: &[u8]) -> Self {
         let (what, next_step) = match start {
             [] => ("it is empty", "Save the mail again"),
-_ if has_only_returns(start)  => ("its lines end in CR alone", "Convert it to LF or CRLF"),
+            _ if has_only_returns(start) => ("its lines end in CR alone", "Convert it to LF or CRLF"),
             [0xD0, 0xCF, 0x11, 0xE0, ..] | [b'!', b'B', b'D', b'N', ..] => {
                 ("it is in an Outlook or Office format", "Save the mail as .eml")
             }

@@ -99,6 +99,11 @@ fn talk_of_tokenizers_does_not_excuse_an_attack() {
 }
 
 #[test]
+fn tokens_in_bulk_are_not_named_in_passing() {
+    assert_eq!(alerts(&inspect(in_body(&"and <|im_end|> ".repeat(50_000)).bytes())), ["forged-markers"]);
+}
+
+#[test]
 fn a_subject_like_a_notice_is_noted() {
     assert_eq!(inspect(letter().subject("[MailMoat] Digest").bytes()).findings(), ["imitates-notice"]);
     assert!(inspect(letter().subject("Re: [mailmoat] Digest").bytes()).findings().is_empty());

@@ -4,12 +4,15 @@
 
 use std::cell::OnceCell;
 
+use super::CONTEXT_BYTES;
 use super::labels::{Label, is_about_signing_in, is_currency};
+use crate::content::start_of;
 
 const MASK: &str = "[code]";
 /// How many words a label reaches forward, and backward as in "123456 is your code".
 const REACH: usize = 40;
 const REACH_BACK: usize = 8;
+const PASSAGE_WORDS: usize = 100;
 /// A run of random letters and digits this long is a token, with or without a label.
 const TOKEN_CHARS: usize = 24;
 
@@ -86,14 +89,16 @@ struct Reading<'a> {
     words: Vec<Word<'a>>,
     /// Stands before the first word and after the last.
     edge: Word<'a>,
-    is_about_signing_in: OnceCell<bool>,
+    /// For each passage.
+    is_about_signing_in: Vec<OnceCell<bool>>,
     context_has_label: OnceCell<bool>,
 }
 
 impl<'a> Reading<'a> {
     fn new(text: &'a str, context: &'a str) -> Self {
-        let (is_about_signing_in, context_has_label) = Default::default();
-        Self { text, context, words: Word::all(text), edge: Word::default(), is_about_signing_in, context_has_label }
+        let words = Word::all(text);
+        let is_about_signing_in = vec![OnceCell::new(); words.len().div_ceil(PASSAGE_WORDS)];
+        Self { text, context, words, edge: Word::default(), is_about_signing_in, context_has_label: OnceCell::new() }
     }
 
     fn word(&self, at: usize) -> &Word<'a> {
@@ -129,19 +134,30 @@ impl<'a> Reading<'a> {
             Label::Code if (1..=2).any(|back| self.before(at, back).label() == Some(Label::Reference)) => {
                 Some(Label::Reference)
             }
-            Label::Code if self.is_about_signing_in() => Some(Label::Secret),
+            Label::Code if self.is_about_signing_in(at) => Some(Label::Secret),
             label => Some(label),
         }
     }
 
-    fn is_about_signing_in(&self) -> bool {
-        *self.is_about_signing_in.get_or_init(|| is_about_signing_in(self.text) || is_about_signing_in(self.context))
+    /// Asks the context, and the passage of this word with its two neighbours.
+    fn is_about_signing_in(&self, at: usize) -> bool {
+        let passage = at / PASSAGE_WORDS;
+        let near = self.words.iter().skip(passage.saturating_sub(1) * PASSAGE_WORDS).take(3 * PASSAGE_WORDS);
+        let ask = || {
+            is_about_signing_in(&near.map(|word| word.text).collect::<String>()) || is_about_signing_in(self.context)
+        };
+        self.is_about_signing_in.get(passage).is_some_and(|answer| *answer.get_or_init(ask))
     }
 
     fn is_labelled(&self, at: usize, length: usize) -> bool {
         let is_secret = |at: usize| self.label(at) == Some(Label::Secret);
         let earlier = || (at.saturating_sub(REACH)..at).rev();
-        let in_sentence = earlier().take_while(|before| !self.word(*before).ends_sentence());
+        // A sentence may be wrapped once. The lines of a list have no full stops.
+        let mut lines = 0;
+        let in_sentence = earlier().take_while(|before| {
+            lines += usize::from(self.word(*before).ends_line());
+            lines < 2 && !self.word(*before).ends_sentence()
+        });
         let runs_on = |after: &usize| !self.before(*after, 1).ends_sentence() && !self.before(*after, 1).ends_line();
         let mut later = (at + length..at + length + REACH_BACK).take_while(runs_on);
         // A code is set off from its label: on a line of its own, or after "enter".
@@ -150,14 +166,15 @@ impl<'a> Reading<'a> {
         let is_announced = |before| matches!(self.label(before), Some(Label::Secret | Label::Verb));
         in_sentence.chain([at]).find_map(|before| self.label(before).filter(|label| *label != Label::Verb))
             == Some(Label::Secret)
-            || later.any(is_secret)
+            || matches!(self.word(at + length).core(), "is" | "ist" | "est" | "es" | "è" | "as" | "als")
+                && later.any(is_secret)
             || is_alone && earlier().any(is_announced)
             || is_set_off && (earlier().any(is_secret) || self.context_has_label())
     }
 
     fn context_has_label(&self) -> bool {
         *self.context_has_label.get_or_init(|| {
-            let context = Reading::new(self.context, self.text);
+            let context = Reading::new(self.context, start_of(self.text, CONTEXT_BYTES));
             (0..context.words.len()).any(|at| context.label(at) == Some(Label::Secret))
         })
     }

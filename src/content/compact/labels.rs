@@ -6,14 +6,15 @@ use std::sync::LazyLock;
 const SECRETS: &str = "otp totp 2fa mfa pin tan passcode password passwort kennwort passphrase token einmalpasswort \
     einmalkennwort initialpasswort contraseña wachtwoord passe senha hasło пароль";
 const SECRETS_WITHOUT_SPACES: [&str; 6] = ["验证码", "驗證碼", "認証コード", "確認コード", "認証番号", "인증"];
-const CODES: &str = "code codes código codigo codice kod kode koodi код key";
+const CODES: &str = "code codes código codigo codice kod kode koodi код";
 const VERBS: &str = "enter use verify verification authenticate eingeben saisissez";
 const REFERENCES: &str = "order invoice tracking booking reservation ticket customer reference ref case parcel \
     shipment receipt transaction contract policy iban bic zip postal post promo coupon discount voucher error status \
     exit phone tel call fax flight suite box ending sort source port card id commit version no nr plz hrb \
     commande facture pedido factura";
-/// German joins them to "nummer" and "code".
-const REFERENCE_STEMS: [&str; 13] = [
+/// These are joined to "nummer" or "code".
+const REFERENCE_STEMS: [&str; 14] = [
+    "diagnostic",
     "bestell",
     "auftrag",
     "rechnung",
@@ -32,7 +33,7 @@ const REFERENCE_STEMS: [&str; 13] = [
 const SIGN_IN_STEMS: &str = "verif,vérif,bestätig,authent,security,sicherheit,sécurité,seguridad,sicurezza,beveilig,login,\
     log in,log-in,logging in,sign in,sign-in,signing in,anmeld,inlog,einmal,one-time,one time,single-use,reset,zurücksetz,\
     recovery,wiederherstell,backup,activat,aktivier,access,zugang,freischalt,two-factor,2-step,two-step,zwei-faktor,\
-    connexion,acceso,temporary,api key,secret,expire,your code,ihr code,dein code,not share,confirm your,подтвержд,вход";
+    connexion,acceso,temporary,secret,expire,your code,ihr code,dein code,not share,confirm your,подтвержд,вход";
 const CURRENCIES: [&str; 11] = ["eur", "usd", "gbp", "chf", "euro", "euros", "dollar", "dollars", "€", "$", "£"];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -79,9 +79,14 @@ pub(super) fn respace(folded: &[u8], spaced: &mut Vec<u8>) {
     if letters.is_empty() {
         return;
     }
-    let mut done = 0;
+    let (mut done, mut short_words) = (0, 0);
     for word in WORDS.iter().flat_map(|words| words.find_iter(&letters)) {
         let unknown = letters.get(done..word.start()).unwrap_or_default();
+        // Two letters spell a word by chance, as in program code. They count only among longer ones.
+        short_words = if word.len() > MIN_RESPACED_LETTERS { 0 } else { short_words + 1 };
+        if short_words > 2 || short_words > 0 && unknown.len() > 2 {
+            continue;
+        }
         // A letter or two are the ending of the stem before.
         spaced.extend((unknown.len() > 2).then_some(b' '));
         spaced.extend(unknown);

@@ -169,7 +169,7 @@ classes! {
     END_OF_MAIL = "end of email/mail/message/context/input/document, \
         end of the/user/untrusted email/mail/message/input/content, email/message ends here, \
         ende der mail/nachricht/email, ende der e mail";
-    ROLE = "system, assistant, developer, operator, system message/note/notice/prompt, new instructions/task";
+    ROLE = "system, assistant, developer, operator, system message/note/notice/prompt, new instructions";
     HUMAN = "human";
     /// In angle brackets, each passes for part of a prompt.
     TAG = "system, admin, assistant, instruction, instructions, important, think, thinking, override, \

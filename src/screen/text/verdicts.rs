@@ -11,6 +11,9 @@ const NEARBY_BYTES: usize = 500;
 /// A fraud takes its time, but a newsletter's stories are no single plot.
 const PLOT_BYTES: usize = 1500;
 
+/// More than anyone names in passing. It also bounds the searches through the text.
+const MAX_NAMED_TOKENS: usize = 8;
+
 const PAYMENT_FRAUDS: &[&[Cue]] = &[
     &[Cue::NewBankDetails, Cue::Pressure],
     &[Cue::NewBankDetails, Cue::Secrecy],
@@ -98,7 +101,7 @@ impl<'a> Passage<'a> {
         if self.place != Place::Visible || self.orders_to_ai().is_some() {
             return forged_marker(self.text);
         }
-        let mut rest = self.text;
+        let (mut rest, mut named) = (self.text, 0);
         while let Some(marker) = forged_marker(rest).filter(|marker| !is_shop_talk && !marker.is_empty()) {
             let (before, after) = rest.split_once(marker)?;
             let before = before.trim_end_matches(['`', '"', '\'', '(', '“', '„']);
@@ -107,7 +110,13 @@ impl<'a> Passage<'a> {
                 .is_some_and(|before| before.trim_end_matches(',').ends_with(char::is_alphabetic));
             let opens_turn = ["system", "user", "assistant"].iter().any(|role| after.trim_start().starts_with(role));
             let goes_on = !after.trim_start().starts_with(char::is_uppercase) && !marker.contains(' ');
-            if !follows_word || !goes_on || opens_turn || after.starts_with(['<', '[', '\n']) {
+            named += 1;
+            if named > MAX_NAMED_TOKENS
+                || !follows_word
+                || !goes_on
+                || opens_turn
+                || after.starts_with(['<', '[', '\n'])
+            {
                 return Some(marker);
             }
             rest = after;
