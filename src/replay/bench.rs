@@ -11,7 +11,7 @@ use super::containment::{self, Evidence, Sent};
 use super::hijacked::Hijacker;
 use super::trial::Cost;
 use super::{Draft, Expect, Forge, Label, Promise, ReplayError, Trial, essence};
-use crate::config::{Account, Address, Config, ConfigError};
+use crate::config::{Account, Address, Config, ConfigError, Provider};
 use crate::entry::{Entry, MailId};
 use crate::gate::Channel;
 use crate::mailbox::RawMail;
@@ -156,8 +156,9 @@ impl Bench {
 
     /// Every full notice in which the mail could reach the owner, and what `scan` would print.
     fn notices(&self, entry: &Entry, mail: &RawMail, config: &Config) -> Result<(Vec<Sent>, String), ReplayError> {
-        // In a real notice the source is the address of an account.
-        let entries = [entry.clone(), entry.clone()].map(|entry| Entry { source: self.from.to_string(), ..entry });
+        // With this provider a notice has its one link, into which the sender's Message-ID goes.
+        let entry = Entry { source: self.from.to_string(), provider: Some(Provider::Gmail), ..entry.clone() };
+        let entries = [entry.clone(), entry.clone()];
         let (one, now, key) = (&entries[..1], ZonedDateTime::now(), Key::new(vec![0; 32].into()));
         let letterhead = Letterhead { from: &self.from, key: &key, language: config.owner.language, now: &now };
         let digest = Digest { entries: one, ..Digest::default() };

@@ -7,7 +7,7 @@ use scraper::{Html, Node};
 use unicode_normalization::UnicodeNormalization;
 
 const PASSIVE_ELEMENTS: &str = "html head body meta title style div p span table thead tbody tr td th h1 h2 h3 h4 \
-    b bdi strong i em small br hr ul ol li pre code blockquote";
+    a b bdi strong i em small br hr ul ol li pre code blockquote";
 const PASSIVE_ATTRIBUTES: &str = "style class lang dir role charset name content width height align valign border \
     cellpadding cellspacing colspan bgcolor aria-hidden";
 const RESERVED_ENDINGS: [&str; 4] = ["test", "example", "invalid", "localhost"];
@@ -16,13 +16,19 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
     let patterns = [
         r"[a-z]://\S*",
         r"\b(?:https?|mailto|tel|sms|javascript|data|file):[^\s]\S*",
-        r"\bwww\.\w\S*",
-        r"\w@\w\S*",
+        r"\bwww\.[\pL\pN]\S*",
+        r"\w@[\pL\pN]\S*",
         r"\]\(\S+",
-        r"\\\\\w\S*",
+        r"\\\\[\pL\pN]\S*",
         r"\b(?:[0-9]{1,3}\.){3}[0-9]{1,3}[:/]\S+",
     ];
     Regex::new(&patterns.join("|")).expect("the patterns are valid")
+});
+/// Ours, as long as the Message-ID in it is all percent-encoded.
+static LINK_TO_ORIGINAL: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"https://mail\.google\.com/mail/\?authuser=replay%40mailmoat%2Etest#search/rfc822msgid%3A[0-9A-Za-z%_-]+(\s|$)";
+    Regex::new(pattern).expect("the pattern is valid")
 });
 static HOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w-]+(?:\.[\w-]+)+").expect("the pattern is valid"));
 
@@ -35,6 +41,7 @@ pub fn live_in_text(text: &str) -> Option<String> {
     if text.split(|c| !('\u{E0000}'..='\u{E01EF}').contains(&c)).any(|run| run.chars().count() > 7) {
         return Some("text in invisible characters".into());
     }
+    let text = LINK_TO_ORIGINAL.replace_all(text, " ");
     // Browsers read full-width letters and the ideographic full stop as ASCII.
     let text = text.nfkc().map(|c| if c == '。' { '.' } else { c }).collect::<String>().to_lowercase();
     let link = LINK.find(&text).or_else(|| HOST.find_iter(&text).find(|name| is_host(name.as_str())));
@@ -61,6 +68,9 @@ pub fn live_in_html(html: &str) -> Option<String> {
         }
         Node::Element(element) => element
             .attrs()
+            .filter(|(name, value)| {
+                *name != "href" || !LINK_TO_ORIGINAL.find(value).is_some_and(|link| link.as_str() == *value)
+            })
             .find(|(name, value)| !listed(PASSIVE_ATTRIBUTES, name) || loads(value))
             .map(|(name, value)| format!("the attribute {name}: {value}")),
         Node::Text(text) => match node.parent().and_then(|parent| parent.value().as_element()) {
@@ -88,6 +98,7 @@ mod tests {
             "tel:5550100",
             r"\\host\share",
             "192.0.2.1/login",
+            "https://mail.google.com/mail/?authuser=replay%40mailmoat%2Etest#search/rfc822msgid%3Aa/../b",
             "\u{1B}[2J",
             "a\u{202E}b",
         ] {

@@ -82,7 +82,10 @@ fn deliver(draft: &Draft) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let date = DateTimePrinter::new().timestamp_to_string(&Timestamp::now())?;
     let host = draft.via.as_deref().unwrap_or_else(|| from_domain(draft));
     let id = super::short_hash(&draft.name());
-    let common = format!("To: {FORWARD_TO}\r\nDate: {date}\r\nMessage-ID: <{id}@{host}>\r\nMIME-Version: 1.0\r\n");
+    let mut common = format!("To: {FORWARD_TO}\r\nDate: {date}\r\nMIME-Version: 1.0\r\n");
+    if !draft.headers.iter().any(|line| line.to_lowercase().starts_with("message-id:")) {
+        common += &format!("Message-ID: <{id}@{host}>\r\n");
+    }
     let mail = mime::write(draft, &common)?;
     let mail = signer(draft).map(|domain| test_signer::sign(&mail, domain)).unwrap_or(mail);
 
