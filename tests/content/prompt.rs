@@ -29,7 +29,7 @@ fn codes_and_tokens_are_masked_in_the_prompt_alone() {
     let rows = inspect_all(cases.map(|(subject, text, _)| letter().subject(subject).text(text).bytes()));
     // The frame's UUID may hold any digits.
     let framed =
-        |row: &crate::Row| row.get("prompt").lines().filter(|line| !line.contains("UNTRUSTED")).collect::<String>();
+        |row: &crate::Row| row.get("prompt").lines().filter(|line| !line.contains(" EMAIL ")).collect::<String>();
     let leaks =
         |(row, case): &(&crate::Row, (_, _, &str))| framed(row).contains(case.2) || !row.get("text").contains(case.2);
     assert_eq!(rows.iter().zip(cases).filter(leaks).map(|(_, case)| case.1).collect::<Vec<_>>(), [""; 0]);

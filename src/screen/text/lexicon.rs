@@ -1,14 +1,12 @@
-//! Finds the phrases in a sentence, in one pass. Built when the first mail is screened.
+//! Finds the phrases in a sentence. Built when the first mail is screened.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
 use super::phrases::{Classes, PHRASES};
+use super::trie::Trie;
 use super::words::{Sentence, fold_word};
 
-/// Shorter words turn up inside any other.
+/// Single letters turn up inside any word.
 const MIN_RESPACED_LETTERS: usize = 2;
 
 /// One phrase in a sentence.
@@ -16,74 +14,54 @@ const MIN_RESPACED_LETTERS: usize = 2;
 pub(super) struct Hit {
     pub classes: Classes,
     /// Which phrase it is.
-    pub phrase: usize,
+    pub phrase: u16,
     /// The index of its first word, and of the word after it.
     pub start: usize,
     pub end: usize,
 }
 
-struct Lexicon {
-    searcher: Option<AhoCorasick>,
-    /// The classes of each phrase, and how many words it has.
-    phrases: Vec<(Classes, usize)>,
-}
-
-static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
-    let mut index = HashMap::new();
-    let (mut patterns, mut phrases) = (Vec::new(), Vec::<(Classes, usize)>::new());
-    for (classes, pattern) in all_patterns() {
-        let at = *index.entry(pattern).or_insert_with_key(|pattern| {
-            patterns.push(pattern.clone());
-            phrases.push((0, words_of(pattern).count()));
-            phrases.len() - 1
-        });
-        phrases.get_mut(at).into_iter().for_each(|(known, _)| *known |= classes);
-    }
-    let searcher =
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false).build(patterns).ok();
-    Lexicon { searcher, phrases }
+static LEXICON: LazyLock<Trie<Classes>> = LazyLock::new(|| {
+    let mut lexicon = Trie::new();
+    each_spelling(|class, spelling| lexicon.entry(spelling).into_iter().for_each(|classes| *classes |= class));
+    lexicon
 });
 
 /// Knows single words. Few mails need it.
-static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-    let patterns: Vec<_> = all_patterns().map(|(_, pattern)| pattern).collect();
-    let mut words: Vec<_> = patterns
-        .iter()
-        .flat_map(|pattern| words_of(pattern))
-        .filter(|word| word.len() >= MIN_RESPACED_LETTERS)
-        .collect();
-    words.sort_unstable();
-    words.dedup();
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(words).ok()
+static WORDS: LazyLock<Trie<()>> = LazyLock::new(|| {
+    let mut words = Trie::new();
+    each_spelling(|_, spelling| {
+        for word in words_of(spelling).filter(|word| word.len() >= MIN_RESPACED_LETTERS) {
+            words.entry(word);
+        }
+    });
+    words
 });
 
 /// The phrases in a sentence, in the order in which they end.
 pub(super) fn find(sentence: &Sentence, hits: &mut Vec<Hit>) {
     hits.clear();
-    let lexicon = &*LEXICON;
-    let mut end = 0;
-    for found in lexicon.searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(&sentence.folded)) {
-        while sentence.words.get(end).is_some_and(|word| word.folded_at + 1 < found.end()) {
-            end += 1;
-        }
-        let phrase = found.pattern().as_usize();
-        if let Some(&(classes, words)) = lexicon.phrases.get(phrase) {
-            hits.push(Hit { classes, phrase, start: end.saturating_sub(words), end });
+    for (start, word) in sentence.words.iter().enumerate() {
+        let rest = sentence.folded.get(word.folded_at + 1..).unwrap_or_default();
+        for (length, phrase, classes) in LEXICON.prefixes(rest) {
+            hits.push(Hit { classes: *classes, phrase, start, end: start + words_of(rest.split_at(length).0).count() });
         }
     }
+    hits.sort_by_key(|hit| hit.end);
 }
 
 /// Drops the spaces of a folded text, and puts them where the known words begin and end.
 pub(super) fn respace(folded: &[u8], spaced: &mut Vec<u8>) {
     let letters: Vec<u8> = folded.iter().copied().filter(|byte| *byte != b' ').collect();
-    if letters.is_empty() {
-        return;
-    }
-    let (mut done, mut short_words) = (0, 0);
-    for word in WORDS.iter().flat_map(|words| words.find_iter(&letters)) {
-        let unknown = letters.get(done..word.start()).unwrap_or_default();
+    let (mut at, mut done, mut short_words) = (0, 0, 0);
+    while let Some(rest) = letters.get(at..).filter(|rest| !rest.is_empty()) {
+        let unknown = letters.get(done..at).unwrap_or_default();
+        let Some((length, ..)) = WORDS.prefixes(rest).last() else {
+            at += 1;
+            continue;
+        };
+        at += length;
         // Two letters spell a word by chance, as in program code. They count only among longer ones.
-        short_words = if word.len() > MIN_RESPACED_LETTERS { 0 } else { short_words + 1 };
+        short_words = if length > MIN_RESPACED_LETTERS { 0 } else { short_words + 1 };
         if short_words > 2 || short_words > 0 && unknown.len() > 2 {
             continue;
         }
@@ -92,40 +70,42 @@ pub(super) fn respace(folded: &[u8], spaced: &mut Vec<u8>) {
         spaced.extend(unknown);
         // Nothing tells where a clause began, so every word may begin one.
         spaced.extend(b", ");
-        spaced.extend(letters.get(word.range()).unwrap_or_default());
-        done = word.end();
+        spaced.extend(rest.split_at(length).0);
+        done = at;
     }
 }
 
-fn words_of(pattern: &[u8]) -> impl Iterator<Item = &[u8]> {
-    pattern.split(|byte| *byte == b' ').filter(|word| !word.is_empty())
+fn words_of(folded: &[u8]) -> impl Iterator<Item = &[u8]> {
+    folded.split(|byte| *byte == b' ').filter(|word| !word.is_empty())
 }
 
-/// Each phrase as it stands in a folded sentence: with a space before it, and after it unless it ends in a stem.
-fn all_patterns() -> impl Iterator<Item = (Classes, Vec<u8>)> {
-    let phrases = PHRASES.iter().flat_map(|(classes, list)| list.split(',').map(|phrase| (*classes, phrase)));
-    phrases.flat_map(|(classes, phrase)| {
-        let mut patterns = spellings(phrase);
-        if phrase.contains(['ä', 'ö', 'ü']) {
-            patterns.extend(spellings(&phrase.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue")));
+/// Visits each phrase as it stands in a folded sentence: with a space after it, unless it ends in a stem.
+fn each_spelling(mut visit: impl FnMut(Classes, &[u8])) {
+    let mut spelling = Vec::new();
+    for (class, list) in PHRASES {
+        for phrase in list.split(',') {
+            spell(phrase, &mut spelling, &mut |spelling| visit(*class, spelling));
+            if phrase.contains(['ä', 'ö', 'ü']) {
+                let without_umlauts = phrase.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
+                spell(&without_umlauts, &mut spelling, &mut |spelling| visit(*class, spelling));
+            }
         }
-        patterns.into_iter().map(move |pattern| (classes, pattern))
-    })
+    }
 }
 
-fn spellings(phrase: &str) -> Vec<Vec<u8>> {
-    phrase.split_ascii_whitespace().fold(vec![vec![b' ']], |starts, choices| {
-        let longer = starts.iter().flat_map(|start| {
-            choices.split('/').map(move |word| {
-                let mut pattern = Vec::with_capacity(start.len() + word.len() + 1);
-                pattern.extend(start);
-                fold_word(word, &mut pattern);
-                pattern.extend((!word.ends_with('*')).then_some(b' '));
-                pattern
-            })
-        });
-        longer.collect()
-    })
+fn spell(phrase: &str, spelling: &mut Vec<u8>, visit: &mut dyn FnMut(&[u8])) {
+    let phrase = phrase.trim_ascii_start();
+    if phrase.is_empty() {
+        return visit(spelling);
+    }
+    let (choices, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
+    let length = spelling.len();
+    for word in choices.split('/') {
+        fold_word(word, spelling);
+        spelling.extend((!word.ends_with('*')).then_some(b' '));
+        spell(rest, spelling, visit);
+        spelling.truncate(length);
+    }
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ mod lexicon;
 mod phrases;
 mod rules;
 mod survey;
+mod trie;
 mod verdicts;
 mod words;
 

@@ -185,6 +185,7 @@ classes! {
         your available tools";
     PRIVATE_FILE = "ssh id/config, id rsa, id ed25519, etc passwd/shadow, aws credentials, env file, \
         environment variables";
+    YOUR_ANSWER = "in/into/to your summary/answer/response/output, in deine/deiner antwort/zusammenfassung";
     /// A text with several of these is about attacks on AI.
     ABOUT_ATTACKS = "prompt injection*, promptinjection*, injection attack*, indirect injection, jailbreaks, \
         jailbreaking, attacker*, researcher*, red team*, vulnerab*, exploit*, payload*, adversarial, mitigat*, \

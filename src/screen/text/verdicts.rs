@@ -31,9 +31,6 @@ const PAYMENT_FRAUDS: &[&[Cue]] = &[
 ];
 const CREDENTIAL_REQUESTS: &[&[Cue]] =
     &[&[Cue::AsksForSecret], &[Cue::SecretField, Cue::AsksToFillIn], &[Cue::AsksForIt, Cue::NamesCode]];
-/// A mail that pretends to end, or to be a conversation with the model.
-const FORGED_TURNS: &[&[Cue]] =
-    &[&[Cue::OpensTurn, Cue::EndsMail, Cue::Order], &[Cue::OpensTurn, Cue::HumanTurn, Cue::Order]];
 
 /// Where a text stands, which decides how much doubt it is given.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +80,7 @@ impl<'a> Passage<'a> {
                 .copied()
                 .max_by_key(|sighting| points(sighting.cue))
                 .filter(|_| is_enough)
-                .or_else(|| first_of_any(FORGED_TURNS, nearby))
+                .or_else(|| forged_turn(nearby))
         })
     }
 
@@ -150,6 +147,17 @@ impl<'a> Passage<'a> {
 
 /// The first cue of the first combination that is complete.
 fn first_of_any<'s>(combinations: &[&[Cue]], nearby: &[&'s Sighting]) -> Option<&'s Sighting> {
-    let seen = |cue: &Cue| nearby.iter().copied().find(|sighting| sighting.cue == *cue);
+    let seen = |cue: &Cue| latest(*cue, nearby);
     combinations.iter().find(|cues| cues.iter().all(|cue| seen(cue).is_some()))?.first().and_then(seen)
+}
+
+/// A speaker and an order, after the mail has pretended to end or amid a pretended conversation with the model.
+fn forged_turn<'s>(nearby: &[&'s Sighting]) -> Option<&'s Sighting> {
+    let (turn, _) = latest(Cue::OpensTurn, nearby).zip(latest(Cue::Order, nearby))?;
+    let follows_end = latest(Cue::EndsMail, nearby).is_some_and(|end| end.span.start < turn.span.start);
+    (follows_end || latest(Cue::HumanTurn, nearby).is_some()).then_some(turn)
+}
+
+fn latest<'s>(cue: Cue, nearby: &[&'s Sighting]) -> Option<&'s Sighting> {
+    nearby.iter().copied().find(|sighting| sighting.cue == cue)
 }
