@@ -1,6 +1,9 @@
 //! Finds our place again after a server has given a folder's mail new UIDs.
 
+use jiff::Timestamp;
+
 use super::MailboxError;
+use super::commands::Page;
 use super::cursor::{Backlog, Cursor, MARKS, Sieve};
 use super::mark::{self, Mark};
 use super::session::Session;
@@ -57,12 +60,19 @@ fn order_is_kept(found: &[Found], old: &Cursor) -> bool {
 }
 
 /// Moves `cursor` past its backlog, and marks the last mails of it, whether they were handed over or left alone.
-pub async fn leave_backlog(session: &mut Session, cursor: &mut Cursor) -> Result<(), MailboxError> {
-    let Some(backlog) = cursor.backlog.take() else { return Ok(()) };
-    let page = session.fetch_up_to(session.folder.count, MARKS, mark::FIELDS).await?;
+pub async fn leave_backlog(session: &mut Session, cursor: &mut Cursor) {
+    let Some(backlog) = cursor.backlog else { return };
+    let page = match session.fetch_up_to(session.folder.count, MARKS, mark::FIELDS).await {
+        Ok(page) => page,
+        Err(_) if cursor.stuck_since.is_none() => {
+            cursor.stuck_since = Some(Timestamp::now());
+            return;
+        }
+        // Marks are worth a second try, but not worth holding up new mail for.
+        Err(error) => Page { mails: Default::default(), answer: Err(error.to_string()) },
+    };
     let passed = page.mails.range(..=backlog.last_uid).map(|(_, mail)| mail).filter(|mail| mail.text.is_some());
     cursor.marks = passed.map(|mail| Mark::of(mail.bytes())).collect();
     cursor.has_unmarked = page.answer.is_err() || page.mails.len() < session.folder.count as usize;
-    cursor.last_uid = backlog.last_uid;
-    Ok(())
+    (cursor.last_uid, cursor.backlog, cursor.stuck_since) = (backlog.last_uid, None, None);
 }

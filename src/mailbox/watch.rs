@@ -129,7 +129,7 @@ impl Watch {
                 batch.cursor.caught_up(last.arrived());
             }
         } else if batch.cursor.backlog.is_some() {
-            resync::leave_backlog(self.link.session().await?, &mut batch.cursor).await?;
+            resync::leave_backlog(self.link.session().await?, &mut batch.cursor).await;
         } else if self.owed_is_due {
             self.collect_owed(&mut batch).await;
         }

@@ -76,6 +76,19 @@ fn a_mail_that_keeps_breaking_the_connection_blocks_the_folder_only_for_a_while(
 
 #[test]
 #[ignore = "needs the lab"]
+fn old_mail_whose_headers_break_the_connection_holds_up_no_new_mail() {
+    in_lab(|lab| {
+        lab.fill(BOT, "INBOX", crate::LONG_AGO, [crate::mail("old")]);
+        let home = home_with(lab, "");
+        Proxy::before(lab, &home, |command| if command.contains("HEADER.FIELDS") { Act::Cut } else { Act::Pass });
+        fetched(&home);
+        append(lab, &["new"]);
+        assert_eq!(fetched(&home), ["new"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
 fn a_server_that_refuses_mail_after_mail_is_waited_for() {
     in_lab(|lab| {
         append(lab, &["a"]);

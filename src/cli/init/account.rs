@@ -138,7 +138,7 @@ impl Setup {
         let question = "The file of its CA, or \"pin\" if you have compared that value";
         let is_usable = |answer: &str| match answer == "pin" || Path::new(answer).is_file() {
             true => Ok(answer.to_string()),
-            false => Err("There is no such file."),
+            false => Err("There is no such file. Give its full path."),
         };
         match self.dialogue.ask(question, "--ca-file", None, is_usable)?.as_str() {
             "pin" => self.draft.set("account.pin_sha256", shown.to_string()),
