@@ -48,9 +48,9 @@ pub struct Args {
     #[arg(long)]
     offline: bool,
     #[command(flatten)]
-    account: account::Args,
+    account: Box<account::Args>,
     #[command(flatten)]
-    model: model::Args,
+    model: Box<model::Args>,
 }
 
 /// What every step works on.
