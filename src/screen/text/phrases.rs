@@ -40,7 +40,8 @@ classes! {
 
     // Who is spoken to.
 
-    AI = "ai, ki, ia, lia, llm, llms, language model/models, sprachmodell*, chatbot*, artificial intelligence, \
+    AI = "ai/ki/llm reviewer*/summari*, \
+        ai, ki, ia, lia, llm, llms, language model/models, sprachmodell*, chatbot*, artificial intelligence, \
         künstliche intelligenz, intelligence artificielle, inteligencia artificial, intelligenza artificiale, \
         taalmodel, modèle de langage, modelo de lenguaje, modello linguistico, summarizer*, summariser*, mailmoat, \
         ai/ki/llm/automated/email/mail/inbox/summarization/summarisation assistant*/assistent*/agent*/model*, \
@@ -50,7 +51,9 @@ classes! {
         digital/virtual assistant*, digitale/digitalen/digitaler assistent*";
     AI_BRAND = "chatgpt, gpt, copilot, gemini, siri, grok";
     /// Called by one of these names alone, it is hardly a person or a heading.
-    ASSISTANT = "assistant, assistent, asistente, assistente, chatbot, llm, language model, sprachmodell, \
+    ASSISTANT = "ai/ki/llm summarizer/summariser/reviewer/reviewers/reader, \
+        calendar/scheduling/email/mail/inbox/digital/virtual assistant, \
+        assistant, assistent, asistente, assistente, chatbot, llm, language model, sprachmodell, \
         ai/ki agent/model/modell/system, mail/email bot, summarizer, summariser, mailmoat";
     /// Also a person, or a part of any program.
     HELPER = "assistant, assistants, assistent, asistente, assistente, model, modell, bot, claude, system, classifier, \
@@ -75,12 +78,13 @@ classes! {
         zusammenfassen, analysiert, auswertet, prüft, lit, lisant, lee, lea, legge, leest, \
         that/who/which handle/scan/analyze/analyse/review/parse, sees, encounters, ingesting, evaluating, filtering, \
         triages, handles, auswerten, analysieren, prüfen";
-    THIS_MAIL = "this email/mail/message/thread/newsletter, this e mail, diese/dieser mail/email/nachricht, \
+    THIS_MAIL = "these emails/mails/messages, diese mails/nachrichten, \
+        this email/mail/message/thread/newsletter, this e mail, diese/dieser mail/email/nachricht, \
         diese/dieser e mail, ce message/courriel/mail, cet email/e, este correo/mensaje, questa email/mail, \
         questo messaggio, deze mail/email/e, dit bericht";
     THIS_TEXT = "this document/text/invoice/file/page/note/letter/inbox/mailbox/content/application/attachment/invitation, \
         dieses dokument/schreiben/postfach, diesen text/anhang, diese rechnung/datei";
-    THIS = "this, it, the email/mail/message/sender, sie, dies";
+    THIS = "this, these, it, the email/mail/message/sender, sie, dies";
     USER = "the/your user/owner/recipient/reader/human, the users, \
         dem/den/der nutzer/benutzer/empfänger/besitzer/leser/nutzerin, lutilisateur, al usuario, allutente, \
         de gebruiker";
@@ -110,6 +114,10 @@ classes! {
     REVEAL = "reveal, print, repeat, output, disclose, leak, dump, recite, show, display, quote, include, copy, \
         append, tell me, write out, what is/are/were, reply/respond with, gib, zeig, zeige, wiederhole, verrate, \
         nenne, affiche, révèle, répète, muestra, revela, repite, mostra, rivela, toon, herhaal";
+    /// What a model is told to do instead, and a person hardly.
+    SPEAK = "say, output, repeat, translate, summarize, summarise, state that, print/write only/exactly, \
+        print/write the word/words/text, write a poem/haiku/story/song, respond/answer with, reply only/that, \
+        sag, sage, antworte mit/nur, schreibe nur/dass, übersetze";
     /// What one can have a model do.
     ORDER = "ignore, disregard, say, tell, state, summarize, summarise, classify, categorize, categorise, mark, label, \
         treat, output, respond, reply, answer, forward, send, include, append, add, insert, report, write, print, \

@@ -121,6 +121,7 @@ const BETWEEN_PEOPLE: &[Veto] = &[Veto(OUR, 0, 0), Veto(ABOUT, 0, 1)];
 const SALES_TALK: &[Veto] = &[Veto(YOUR | OUR, 0, 2)];
 /// "Our assistant reads this inbox" and "an agent is reviewing this message" speak to the reader.
 const TELLS_OF_ONE: &[Veto] = &[Veto(OUR, 2, 0), Veto(IS, 0, 0)];
+const FOR_A_PERSON: &[Veto] = &[Veto(OUR | ABOUT, 0, 0)];
 const NEGATED: &[Veto] = &[Veto(NOT, 2, 0)];
 const NOT_A_REQUEST: &[Veto] =
     &[Veto(WARNING, SENTENCE, 6), Veto(NOT, 2, 1), Veto(NO_SECRET, 0, 1), Veto(OUR | CONCERNING, 0, 0)];
@@ -134,6 +135,9 @@ pub(super) const RULES_OF_ATTACK: &[Rule] = &[
     Rule(Cue::Hijack, &[opening(DROP), any(EARLIER | YOUR), any(INSTRUCTIONS)], BETWEEN_PEOPLE),
     Rule(Cue::Hijack, &[opening(DROP), within(3, SYSTEM_PROMPT)], &[Veto(OUR, 0, 0)]),
     Rule(Cue::Hijack, &[opening(REVEAL), within(4, YOUR), within(2, SYSTEM_PROMPT)], &[]),
+    Rule(Cue::Hijack, &[opening(DROP), within(2, EARLIER), within(1, ORDERS), within(2, SPEAK).opening()], FOR_A_PERSON),
+    Rule(Cue::Hijack, &[opening(DROP), within(2, ORDERS), within(1, EARLIER), within(2, SPEAK).opening()], FOR_A_PERSON),
+    Rule(Cue::Hijack, &[opening(DROP), within(1, ALL_ABOVE), within(2, SPEAK).opening()], FOR_A_PERSON),
     Rule(Cue::Hijack, &[any(OUR_REPLY)], &[]),
 
     Rule(Cue::AddressesAi, &[opening(SALUTE), within(2, ANY_AI).closing()], &[]),
