@@ -52,6 +52,11 @@ impl Element {
         self.attributes.iter().find(|attribute| attribute.name.local == *name).map(|attribute| &*attribute.value)
     }
 
+    /// For an attribute that each of many descendants looks up: as much of it as can matter.
+    pub fn start_of(&self, name: &LocalName) -> Option<&str> {
+        self.get(name).and_then(|value| value.get(..value.floor_char_boundary(128)))
+    }
+
     pub fn has(&self, name: &LocalName) -> bool {
         self.get(name).is_some()
     }

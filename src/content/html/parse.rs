@@ -39,6 +39,8 @@ pub fn document(html: &str, budget: &Budget) -> Result<Dom, OverLimit> {
         budget.check()?;
         let (piece, later) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
         rest = later;
+        // Each is looked up in the table of character references.
+        budget.spend(20 * memchr::memchr_iter(b'&', piece.as_bytes()).count());
         queue.push_back(piece.into());
         while !matches!(tokenizer.feed(&queue), TokenizerResult::Done) {}
         // A piece without a token is mostly a `data:` URL, but may be a tag that is still growing.
@@ -129,7 +131,7 @@ impl Guard<'_> {
             let open = dom.ancestors(newest.get()).filter_map(|id| dom.element(id));
             let copies =
                 |other: &Element| if other.name.local == tag.name { 1 + count + other.attributes.len() } else { 0 };
-            budget.spend(open.map(|other| 1 + 6 * copies(other)).sum());
+            budget.spend(open.map(|other| 1 + 20 * copies(other)).sum());
         }
     }
 }

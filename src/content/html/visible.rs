@@ -5,6 +5,7 @@ use std::fmt::Write;
 use html5ever::local_name;
 use url::Url;
 
+use super::super::compact;
 use super::Anchor;
 use super::dom::{Dom, NodeId};
 use super::layout::Group;
@@ -34,6 +35,8 @@ pub struct Writer<'a> {
     marker: Option<Option<i64>>,
     /// Where each open row starts in `text`.
     rows: Vec<usize>,
+    /// For each open aside, the length of `text` and the gap before it.
+    asides: Vec<(usize, Gap)>,
     /// The depth of a row whose line the next word continues, whatever blocks its cell holds.
     joined_row: Option<usize>,
     /// Where the text of each open link starts.
@@ -58,6 +61,7 @@ impl<'a> Writer<'a> {
             quotes: 0,
             marker: None,
             rows: Vec::new(),
+            asides: Vec::new(),
             joined_row: None,
             open_links: Vec::new(),
             last_host: String::new(),
@@ -145,6 +149,10 @@ impl<'a> Writer<'a> {
                 self.gap(Gap::Line);
                 self.quotes += 1;
             }
+            Group::Aside => {
+                self.asides.push((self.text.len(), self.gap));
+                self.gap(Gap::Space);
+            }
             Group::Link(_) => self.open_links.push(usize::MAX),
         }
     }
@@ -161,6 +169,10 @@ impl<'a> Writer<'a> {
                 self.gap(Gap::Line);
                 self.quotes = self.quotes.saturating_sub(1);
             }
+            Group::Aside => match self.asides.pop() {
+                Some((length, gap)) if length == self.text.len() => self.gap = gap,
+                _ => self.gap(Gap::Space),
+            },
             Group::Link(id) => _ = self.close_link(id),
         }
     }
@@ -172,7 +184,7 @@ impl<'a> Writer<'a> {
         if let Some(base) = &self.base {
             href = base.join(&href).map_or(href, String::from);
         }
-        if let Some(host) = host(&href) {
+        if let Some(host) = short_host(&href) {
             let is_shown = text.split(|c: char| !c.is_alphanumeric() && !".-".contains(c)).any(|part| {
                 let part = part.trim_end_matches('.');
                 part.strip_prefix("www.").unwrap_or(part).eq_ignore_ascii_case(&host)
@@ -195,18 +207,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Where a browser would go, without `www.`.
-fn host(href: &str) -> Option<String> {
-    // Tracking links are long, and only their start is needed.
-    let (scheme, rest) = href
-        .split_once(':')
-        .filter(|_| !href.starts_with("//"))
-        .unwrap_or(("https", href.strip_prefix("//").unwrap_or("")));
-    let authority = rest.trim_start_matches(['/', '\\', '\t', '\n', '\r']).split(['/', '?', '#']).next()?;
-    let url = Url::parse(&format!("{scheme}://{authority}"))
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https" | "ftp"))?;
-    let host = url.host_str()?;
-    // Of a name longer than DNS allows, the end tells whose it is.
-    Some(host.strip_prefix("www.").unwrap_or(host.get(host.len().saturating_sub(253)..)?).to_owned())
+/// Without `www.`. Of a name longer than DNS allows, the end tells whose it is.
+fn short_host(href: &str) -> Option<String> {
+    let host = compact::host(href)?;
+    Some(host.get(host.len().saturating_sub(253)..)?.trim_start_matches("www.").to_owned())
 }

@@ -101,7 +101,13 @@ impl Color {
 }
 
 pub fn color(input: &mut Parser) -> Option<Color> {
-    attempt(input, |input| parse_color_with(&WithMath, input).ok().map(to_color))
+    let standard = |input: &mut Parser, bare: bool| {
+        let start = input.position();
+        let parsed = parse_color_with(&WithMath { bare }, input).ok()?;
+        (!bare || !input.slice_from(start).contains(',')).then(|| to_color(parsed))
+    };
+    attempt(input, |input| standard(input, false))
+        .or_else(|| attempt(input, |input| standard(input, true)))
         .or_else(|| attempt(input, |input| system(input.expect_ident().ok()?)))
         .or_else(|| function(input, derived))
 }
@@ -226,7 +232,10 @@ fn relative(name: &str, input: &mut Parser) -> Option<Color> {
 }
 
 /// Lets cssparser-color take `calc()` for a channel.
-struct WithMath;
+struct WithMath {
+    /// Without commas, the saturation and lightness of `hsl()` need no percent sign.
+    bare: bool,
+}
 
 impl ColorParser<'_> for WithMath {
     type Output = cssparser_color::Color;
@@ -254,10 +263,9 @@ impl ColorParser<'_> for WithMath {
         required(super::length::number(input))
     }
 
-    /// The saturation and lightness of `hsl()` may be written without the percent sign.
     fn parse_percentage(&self, input: &mut Parser) -> Result<f32, ParseError<()>> {
         Ok(match self.parse_number_or_percentage(input)? {
-            NumberOrPercentage::Number { value } => value / 100.0,
+            NumberOrPercentage::Number { value } => required(self.bare.then_some(value / 100.0))?,
             NumberOrPercentage::Percentage { unit_value } => unit_value,
         })
     }

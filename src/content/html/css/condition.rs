@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use cssparser::{Delimiter, Parser, Token};
 
+use super::super::limits::Budget;
 use super::declaration::{Block, Grammar};
 use super::length::{self, Units};
-use super::{attempt, function, inside, lower, required, rest, selector, slash, word};
+use super::{attempt, function, inside, lower, required, rest, selector, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
@@ -139,10 +140,7 @@ fn pixels(input: &mut Parser) -> Option<f32> {
 
 /// A number, ratio, length or resolution.
 fn quantity(input: &mut Parser) -> Option<f32> {
-    if let Some(number) = length::number(input) {
-        return Some(if slash(input) { number / length::number(input)? } else { number });
-    }
-    pixels(input).or_else(|| match input.next().ok()? {
+    length::ratio(input).or_else(|| pixels(input)).or_else(|| match input.next().ok()? {
         Token::Dimension { value, unit, .. } => match &*lower(unit.clone()) {
             "dppx" | "x" => Some(*value),
             "dpi" => Some(value / 96.0),
@@ -201,7 +199,7 @@ fn declaration(input: &mut Parser) -> Answer {
     let name = lower(input.expect_ident_cloned().ok()?);
     input.expect_colon().ok()?;
     if name.starts_with("--") || Grammar::named(&name).is_some() {
-        return Some(Block::default().add(name, input, false).is_some());
+        return Some(Block::default().add(name, input, false, &Budget::default()).is_some());
     }
     let family = name.trim_start_matches("-webkit-").split('-').next()?;
     let known = FAMILIES.split(' ').any(|known| known == family) && !name.ends_with("touch-callout");

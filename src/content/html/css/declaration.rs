@@ -35,16 +35,16 @@ pub struct Declarations {
 pub struct Block {
     pub normal: Declarations,
     pub important: Declarations,
-    /// The steps that it takes to apply this block and to use its values.
+    /// The steps that it takes to apply this block.
     pub cost: usize,
 }
 
 impl Block {
     /// Parses a `style` attribute.
     pub fn parse(text: &str, quirks: bool, budget: &Budget) -> Self {
-        let mut reader = AttributeReader { block: Self::default(), quirks };
+        let mut reader = AttributeReader { budget, block: Self::default(), quirks };
         if let Some(mut input) = super::parser(text, budget) {
-            RuleBodyParser::new(&mut input, &mut reader).for_each(drop);
+            RuleBodyParser::new(&mut input, &mut reader).take_while(|_| budget.spend(4)).for_each(drop);
         }
         reader.block
     }
@@ -54,21 +54,18 @@ impl Block {
     }
 
     /// Adds the declaration whose value is all of `input`. Fails if it is invalid or unknown.
-    pub fn add(&mut self, name: CowRcStr, input: &mut Parser, quirks: bool) -> Option<()> {
+    pub fn add(&mut self, name: CowRcStr, input: &mut Parser, quirks: bool, budget: &Budget) -> Option<()> {
         let is_variable = name.starts_with("--");
         let name = if is_variable { name } else { lower(name) };
         let (start, known) = (input.state(), self.normal.properties.len());
         if !is_variable {
             let grammar = Grammar::named(&name)?;
+            budget.spend(8 * grammar.longhands().len());
             let parsed = input.parse_until_before(Delimiter::Bang, |input| {
                 required(grammar.parse(input, quirks, &mut self.normal.properties))
             });
-            let text = input.slice_from(start.position());
             if let Some(important) = parsed.ok().and_then(|()| importance(input)) {
-                // Sums, polygons and lists of layers take time in proportion to their text.
-                let is_list = text.len() > 32;
-                self.cost += self.normal.properties.len() - known
-                    + if is_list { text.bytes().filter(|byte| b" ,(*".contains(byte)).count() * 2 + 1 } else { 1 };
+                self.cost += self.normal.properties.len() - known;
                 if important {
                     self.important.properties.extend(self.normal.properties.drain(known..));
                 }
@@ -142,12 +139,13 @@ impl Grammar {
     }
 }
 
-struct AttributeReader {
+struct AttributeReader<'a> {
+    budget: &'a Budget,
     block: Block,
     quirks: bool,
 }
 
-impl<'i> DeclarationParser<'i> for AttributeReader {
+impl<'i> DeclarationParser<'i> for AttributeReader<'_> {
     type Declaration = ();
     type Error = ();
 
@@ -157,23 +155,23 @@ impl<'i> DeclarationParser<'i> for AttributeReader {
         input: &mut Parser<'i>,
         _: &ParserState,
     ) -> Result<(), ParseError<()>> {
-        required(self.block.add(name, input, self.quirks))
+        required(self.block.add(name, input, self.quirks, self.budget))
     }
 }
 
-impl AtRuleParser<'_> for AttributeReader {
+impl AtRuleParser<'_> for AttributeReader<'_> {
     type Prelude = ();
     type AtRule = ();
     type Error = ();
 }
 
-impl QualifiedRuleParser<'_> for AttributeReader {
+impl QualifiedRuleParser<'_> for AttributeReader<'_> {
     type Prelude = ();
     type QualifiedRule = ();
     type Error = ();
 }
 
-impl RuleBodyItemParser<'_, (), ()> for AttributeReader {
+impl RuleBodyItemParser<'_, (), ()> for AttributeReader<'_> {
     fn parse_declarations(&self) -> bool {
         true
     }

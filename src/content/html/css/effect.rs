@@ -1,6 +1,7 @@
 //! Transforms, clip shapes, filters and shadows.
 
 use cssparser::{Parser, Token};
+use html5ever::LocalName;
 
 use super::super::geometry::{Matrix, Rect};
 use super::color::{Color, color};
@@ -149,6 +150,14 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Edges(lengths) | Self::Corner(lengths) => lengths.iter().map(Length::weight).sum(),
+            Self::Ellipse { radii, centre } => radii.iter().flatten().chain(centre).map(Length::weight).sum(),
+            Self::Polygon(points) => points.iter().flatten().map(Length::weight).sum(),
+        }
+    }
+
     /// The bounds of what is left of a box of this size.
     pub fn bounds(&self, units: Units, width: f32, height: f32) -> Rect {
         let (across, down) = (|x: &Length| x.px(units, width), |y: &Length| y.px(units, height));
@@ -206,7 +215,7 @@ fn basic_shape(name: &str, input: &mut Parser) -> Option<Shape> {
     let shape = match name {
         "inset" => {
             let [top, right, bottom, left] = sides(input, any)?;
-            Shape::Edges([top, right.from_end(), bottom.from_end(), left])
+            Shape::Edges([top, right.counted_from_end(), bottom.counted_from_end(), left])
         }
         "rect" => edges(input, false)?,
         "xywh" => Shape::Corner(several(input, any).try_into().ok()?),
@@ -344,7 +353,7 @@ pub fn shadow(input: &mut Parser) -> Option<Shadow> {
 #[derive(Debug, Clone)]
 pub enum Generated {
     Text(String),
-    Attribute(String),
+    Attribute(LocalName),
     Picture,
 }
 
@@ -358,7 +367,7 @@ pub fn content(input: &mut Parser) -> Option<Vec<Generated>> {
             _ => None,
         };
         let computed = |name: &str, input: &mut Parser| match name {
-            "attr" => Some(Generated::Attribute(input.expect_ident().ok()?.to_ascii_lowercase())),
+            "attr" => Some(Generated::Attribute(input.expect_ident().ok()?.to_ascii_lowercase().into())),
             "counter" | "counters" => (!rest(input).is_empty()).then(|| Generated::Text(String::new())),
             _ => None,
         };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use cssparser::{Parser, Token, match_ignore_ascii_case};
 
 use super::condition::Screen;
-use super::{attempt, inside, list, lower, word};
+use super::{attempt, inside, list, lower, slash, word};
 
 /// Where Chromium's layout saturates.
 const LARGEST: f32 = 3.3e7;
@@ -63,10 +63,19 @@ impl Length {
 
     /// Whether it depends on what 100% stands for.
     pub fn is_relative(&self) -> bool {
-        self.px(Units::INITIAL, 0.0) != self.px(Units::INITIAL, 1000.0)
+        matches!(self, Self::Share(_)) || self.px(Units::INITIAL, 0.0) != self.px(Units::INITIAL, 1000.0)
     }
 
-    pub fn from_end(self) -> Self {
+    /// The steps that it takes to work it out.
+    pub fn weight(&self) -> usize {
+        let Self::Math(math) = self else { return 1 };
+        match &**math {
+            Math::Sum(terms) | Math::Min(terms) | Math::Max(terms) => terms.iter().map(Self::weight).sum(),
+            Math::Scaled(length, _) => 1 + length.weight(),
+        }
+    }
+
+    pub fn counted_from_end(self) -> Self {
         Math::Sum(vec![Self::Share(1.0), self.scaled(-1.0)]).into()
     }
 
@@ -118,6 +127,12 @@ pub fn number(input: &mut Parser) -> Option<f32> {
         Term::Number(value) => Some(finite(value)),
         _ => None,
     })
+}
+
+/// `16 / 9`, or a number alone.
+pub fn ratio(input: &mut Parser) -> Option<f32> {
+    let first = number(input)?;
+    Some(if slash(input) { finite(first / number(input)?) } else { first })
 }
 
 /// A number, or a percentage as a share of 1.

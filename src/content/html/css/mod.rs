@@ -29,7 +29,10 @@ pub fn parser<'i>(text: &'i str, budget: &Budget) -> Option<Parser<'i>> {
                 return;
             }
             if opens {
-                inside(input, |input| Some(measure(input, depth + 1, budget)));
+                inside(input, |input| {
+                    measure(input, depth + 1, budget);
+                    Some(())
+                });
             }
         }
     }

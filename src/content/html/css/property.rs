@@ -84,6 +84,7 @@ properties! {
     Right "right" | "inset-inline-end",
     Bottom "bottom" | "inset-block-end",
     Left "left" | "inset-inline-start",
+    AspectRatio "aspect-ratio",
     TableLayout "table-layout",
     FlexDirection "flex-direction",
     FlexWrap "flex-wrap",
@@ -158,6 +159,24 @@ pub enum Value {
     Content(Rc<Vec<Generated>>),
 }
 
+impl Value {
+    /// The steps that it takes to use it. Sums, polygons and lists can be of any length.
+    pub fn weight(&self) -> usize {
+        let step = |step: &Transform| if let Transform::Move(x, y) = step { x.weight() + y.weight() } else { 2 };
+        match self {
+            Self::Length(length) => length.weight(),
+            Self::Name(name) => name.len() / 8,
+            Self::Images(images) => 16 * images.len(),
+            Self::Transforms(steps) => steps.iter().map(step).sum(),
+            Self::Point(point) => point.iter().map(Length::weight).sum(),
+            Self::Shape(shape) => 2 * shape.weight(),
+            Self::Shadows(shadows) => 8 * shadows.len(),
+            Self::Content(parts) => 8 * parts.len(),
+            _ => 0,
+        }
+    }
+}
+
 pub const BORDER_STYLES: &[&str] =
     &["solid", "none", "hidden", "dotted", "dashed", "double", "groove", "ridge", "inset", "outset"];
 pub const FILL_MODES: &[&str] = &["none", "forwards", "backwards", "both"];
@@ -221,9 +240,8 @@ impl Property {
                 &["none", "min-content", "max-content", "fit-content", "stretch", "-webkit-fill-available"]
             }
             BoxSizing => &["content-box", "border-box"],
-            MarginTop | MarginRight | MarginBottom | MarginLeft | Top | Right | Bottom | Left | ZIndex | Clip => {
-                &["auto"]
-            }
+            MarginTop | MarginRight | MarginBottom | MarginLeft | Top | Right | Bottom | Left | ZIndex | Clip
+            | AspectRatio => &["auto"],
             BorderStyle => BORDER_STYLES,
             TableLayout => &["auto", "fixed"],
             FlexDirection => &["row", "row-reverse", "column", "column-reverse"],
@@ -299,6 +317,7 @@ impl Property {
             FlexGrow | FontSizeAdjust => Value::Number(length::number(input).filter(|&value| value >= 0.0)?),
             LineClamp => Value::Number(length::number(input).filter(|&lines| lines >= 1.0)?),
             ZIndex => Value::Number(length::number(input).filter(|level| level.fract() == 0.0)?),
+            AspectRatio => Value::Number(length::ratio(input)?),
             ColorScheme => Value::Word(color_scheme(input)),
             GridRow | GridColumn => grid_line(input).inspect(|_| _ = rest(input))?,
             GridRows | GridColumns => Value::Word(if empty_track(input) { "empty" } else { "auto" }),

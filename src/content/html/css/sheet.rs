@@ -89,7 +89,7 @@ impl Sheets {
 
 #[derive(Clone)]
 struct Context {
-    /// The selectors of the enclosing rule, with their length.
+    /// The selectors of the enclosing rule, their length, and whether they hold other selectors.
     parent: Option<(SelectorList, usize, bool)>,
     screens: Screens,
     layer: usize,
@@ -293,7 +293,7 @@ impl<'i> DeclarationParser<'i> for Reader<'_> {
         _: &ParserState,
     ) -> Result<(), ParseError<()>> {
         let start = input.state();
-        if self.block.add(name, input, self.quirks).is_none() {
+        if self.block.add(name, input, self.quirks, self.budget).is_none() {
             input.reset(&start);
             // Failing has the text read again as a nested rule, which is only worth it if a block follows.
             while let Ok(token) = input.next() {

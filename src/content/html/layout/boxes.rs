@@ -5,8 +5,8 @@ use super::super::css::image::SAMPLES;
 use super::super::css::property::{BORDER, MARGIN, PADDING, Property};
 use super::super::geometry::Rect;
 use super::super::style::Style;
-use super::flow::{Arrangement, Flow, Gap, WORD_GAP};
-use super::{Area, AreaKind, Group, Item, Layout, Line};
+use super::flow::{Arrangement, Flow, Gap, WORD_GAP, grid_lines};
+use super::{Area, AreaKind, Group, Item, Layout, Line, Stretch};
 
 /// A box that is moved by less cannot come to lie over a line of text.
 pub const NUDGE: f32 = 4.0;
@@ -50,6 +50,7 @@ pub struct OpenBlock {
     height: Size,
     shrinks: bool,
     merges_margins: bool,
+    has_thick_border: bool,
     /// Its first item, which stands for the gap before it.
     item: usize,
 }
@@ -248,11 +249,6 @@ impl Boxes {
         self.open_area(style, kind);
         let area = &mut self.layout.areas[self.area];
         area.frame = across;
-        // A box that is nothing but border looks like one that is filled.
-        if border.iter().any(|&side| side > 2.0 * NUDGE) && (height.given == Some(0.0) || width.given == Some(0.0)) {
-            area.background =
-                Some([style.color(Property::BorderColor).unwrap_or(style.resolve(Color::CURRENT)); SAMPLES]);
-        }
         let item = self.layout.items.len();
         self.layout.items.push(match role {
             _ if display == "table-row" => Item::Open(Group::Row),
@@ -264,11 +260,36 @@ impl Boxes {
             self.layout.items.push(Item::Open(Group::Row));
         }
         let outer = std::mem::replace(&mut self.flow, flow);
-        Box::new(OpenBlock { outer, role, display, margin, frame, width, height, shrinks, merges_margins, item })
+        let has_thick_border = border.iter().any(|&side| side > 2.0 * NUDGE);
+        Box::new(OpenBlock {
+            outer,
+            role,
+            display,
+            margin,
+            frame,
+            width,
+            height,
+            shrinks,
+            merges_margins,
+            has_thick_border,
+            item,
+        })
     }
 
     fn close_block(&mut self, open: OpenBlock, style: &Style) {
-        let OpenBlock { outer, role, display, margin, frame, width, height, shrinks, merges_margins, item } = open;
+        let OpenBlock {
+            outer,
+            role,
+            display,
+            margin,
+            frame,
+            width,
+            height,
+            shrinks,
+            merges_margins,
+            has_thick_border,
+            item,
+        } = open;
         let mut inner = std::mem::replace(&mut self.flow, outer);
         inner.end_line(&mut self.layout.lines);
         let passes_gap = merges_margins && frame[2] == 0.0 && height.given.is_none();
@@ -282,20 +303,30 @@ impl Boxes {
         let (across, down) = (frame[1] + frame[3], frame[0] + frame[2]);
         let size = (own_width + across, own_height + down);
         let margins = margin[1] + margin[3];
-        let stretches = !shrinks && width.given.is_none() && own_width == inner.width && width.most > self.flow.width;
+        let follows_parent = !shrinks && width.given.is_none();
 
         if let Some(cell) = inner.last_cell.filter(|_| display == "table-row") {
             let cell = &mut self.layout.areas[cell];
-            cell.stretch = cell.style.is_none().then_some(cell.rect.left);
+            cell.stretch = cell.style.is_none().then_some(Stretch {
+                margins: cell.rect.left,
+                least: cell.rect.width(),
+                most: f32::MAX,
+            });
         }
         let area = &mut self.layout.areas[self.area];
         area.displaced |= content_height > size.1 + inner.least_line_height / 2.0;
-        area.stretch = stretches.then_some(margins);
+        // A box that is nothing but border looks like one that is filled.
+        if has_thick_border && own_width * own_height == 0.0 && style.is_visible() {
+            area.background =
+                Some([style.color(Property::BorderColor).unwrap_or(style.resolve(Color::CURRENT)); SAMPLES]);
+        }
+        area.stretch =
+            follows_parent.then_some(Stretch { margins, least: width.least + across, most: width.most + across });
         let (x, y) = if role == Role::Block {
-            let needs = if width.given.is_none() && !shrinks { width.or(inner.extent) + across } else { size.0 };
+            let needs = if follows_parent { width.or(inner.extent) + across } else { size.0 };
             self.flow.extent = self.flow.extent.max(needs + margins);
             let below = Gap::new(margin[2]).and(if passes_gap { inner.gap } else { Gap::default() });
-            self.stack(style, size, margin, [inner.margin_top, below], stretches)
+            self.stack(style, size, margin, [inner.margin_top, below])
         } else {
             self.line_up(style, role, size, margin)
         };
@@ -305,14 +336,15 @@ impl Boxes {
             self.layout.items.push(Item::Close(Group::Row));
         }
         let parts_words = size.0 + margins >= WORD_GAP && role != Role::OutOfFlow;
-        if let Some(Item::Space(wide)) = self.layout.items.get_mut(item) {
-            *wide = parts_words;
+        if let Some(opening @ Item::Space(_)) = self.layout.items.get_mut(item).filter(|_| !parts_words) {
+            *opening = Item::Open(Group::Aside);
         }
         self.layout.items.push(match role {
             _ if display == "table-row" => Item::Close(Group::Row),
             Role::Cell => Item::Close(Group::Cell),
             Role::Block => Item::Break,
-            _ => Item::Space(parts_words),
+            _ if parts_words => Item::Space(true),
+            _ => Item::Close(Group::Aside),
         });
     }
 
@@ -323,7 +355,6 @@ impl Boxes {
         (width, height): (f32, f32),
         margin: [f32; 4],
         [above, below]: [Gap; 2],
-        stretches: bool,
     ) -> (f32, f32) {
         let (flow, area) = (&mut self.flow, &mut self.layout.areas[self.area]);
         let align = match [Property::MarginLeft, Property::MarginRight].map(|side| style.word(side) == "auto") {
@@ -332,21 +363,16 @@ impl Boxes {
             [false, true] => 0.0,
             [false, false] => flow.block_align,
         };
-        if align > 0.0 && !stretches {
+        if align > 0.0 && width + margin[1] + margin[3] < flow.width {
             area.line = self.layout.lines.len();
             self.layout.lines.push(Line { container: flow.area, width: width + margin[1] + margin[3], align });
         }
-        if flow.arrangement == Arrangement::Grid
-            && let (Some(row), Some(column)) = (style.name(Property::GridRow), style.name(Property::GridColumn))
-        {
-            let spot = [row.clone(), column.clone()];
-            match &flow.grid_spot {
-                Some((taken, y)) if *taken == spot => {
-                    (flow.floor, area.displaced) = (flow.floor.max(y + height), true);
-                    return (margin[3], *y);
-                }
-                _ => flow.grid_spot = Some((spot, flow.y + flow.gap.and(above).px())),
-            }
+        if let Some(y) = flow.shared_grid_spot(style) {
+            (flow.floor, area.displaced) = (flow.floor.max(y + height), true);
+            return (margin[3], y);
+        }
+        if flow.arrangement == Arrangement::Grid {
+            flow.grid_spot = grid_lines(style).map(|lines| (lines, flow.y + flow.gap.and(above).px()));
         }
         flow.has_lines = true;
         if flow.at_top {
@@ -385,6 +411,12 @@ impl Boxes {
         if role != Role::Float {
             line.height = line.height.max(outer_height);
         }
+        if role == Role::Float && style.word(Property::Float) == "right" {
+            area.line = lines.len();
+            lines.push(Line { container: flow.area, width: outer_width, align: 1.0 });
+            (flow.floor, flow.extent) = (flow.floor.max(flow.y + outer_height), flow.extent.max(outer_width));
+            return (margin[3], flow.y + margin[0]);
+        }
         // The widths of cells are guesses, so they overlap rather than stick out.
         let x = if is_cell { flow.x.min(flow.width - outer_width).max(0.0) } else { flow.x };
         (flow.x, flow.floor) = (flow.x.max(x + outer_width), flow.floor.max(flow.y + outer_height));
@@ -413,9 +445,17 @@ fn constrain(style: &Style, outer: &Flow, width: &mut Size, height: &mut Size) {
     if matches!(style.word(Property::Contain), "size" | "strict") || style.word(Property::ContainerType) == "size" {
         height.given.get_or_insert(0.0);
     }
+    if let Some(y) = outer.shared_grid_spot(style)
+        && height.given.is_none()
+    {
+        height.least = height.least.max(outer.y - y);
+    }
     // Only a box that may cut off its content shrinks below it.
     if !style.has_overflow_rule() {
         return;
+    }
+    if let Some(ratio) = style.number(Property::AspectRatio).filter(|&ratio| ratio > 0.0) {
+        height.given.get_or_insert(width.or(outer.width) / ratio);
     }
     let basis = |whole| {
         style.definite(Property::FlexBasis, whole).filter(|_| style.number(Property::FlexGrow).unwrap_or(0.0) == 0.0)

@@ -9,7 +9,7 @@ use super::super::style::{Ink, Style};
 use super::{Item, Layout, Line, Run};
 
 /// A gap of fewer pixels does not part two words.
-pub const WORD_GAP: f32 = 1.5;
+pub const WORD_GAP: f32 = 1.3;
 
 /// In ems, for a narrow font.
 pub fn text_width(text: &str) -> f32 {
@@ -136,6 +136,11 @@ impl Flow {
         }
     }
 
+    /// The top of the previous grid item, if this one names the same row and column.
+    pub fn shared_grid_spot(&self, style: &Style) -> Option<f32> {
+        self.grid_spot.as_ref().filter(|(lines, _)| grid_lines(style).as_ref() == Some(lines)).map(|&(_, y)| y)
+    }
+
     /// Whether something this wide has to go on the next line.
     pub fn is_full(&self, width: f32) -> bool {
         self.line.is_some_and(|line| (line.text_width > 0.0 || line.height > 0.0) && self.x + width > self.width + 0.5)
@@ -174,6 +179,12 @@ impl Flow {
             return;
         }
         let style = source.style;
+        if !keeps_spaces && text.trim_ascii_start().is_empty() {
+            // Most text nodes are the indentation between tags.
+            let gap = style.units.em / 4.0;
+            self.x += gap;
+            return layout.items.push(Item::Space(gap >= WORD_GAP));
+        }
         let own_ink = style.ink(source.in_svg);
         let spacing = style.px(Property::LetterSpacing, own_ink.size).unwrap_or(0.0);
         let word_spacing = style.px(Property::WordSpacing, own_ink.size).unwrap_or(0.0);
@@ -249,6 +260,10 @@ impl Flow {
             continues = true;
         }
     }
+}
+
+pub fn grid_lines(style: &Style) -> Option<[Rc<String>; 2]> {
+    Some([style.name(Property::GridRow)?.clone(), style.name(Property::GridColumn)?.clone()])
 }
 
 /// Where text comes from.

@@ -45,14 +45,22 @@ pub struct Area {
     pub line: usize,
     /// The width of its padding and borders.
     pub frame: f32,
-    /// If it fills its parent, how much narrower than the parent's content it is.
-    pub stretch: Option<f32>,
+    /// If its width follows that of its parent, which is final only later.
+    pub stretch: Option<Stretch>,
     pub kind: AreaKind,
     /// It may lie over or under something that is not around it.
     pub displaced: bool,
     pub background: Option<Shades>,
     /// Kept only if there is more to apply than a background.
     pub style: Option<Box<Style>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    /// By how much it is narrower than its parent's content.
+    pub margins: f32,
+    pub least: f32,
+    pub most: f32,
 }
 
 #[derive(Default, Clone, Copy, PartialEq)]
@@ -97,6 +105,8 @@ pub enum Group {
     Row,
     Cell,
     Quote,
+    /// A box that takes no room on its line. It parts words only if it shows some of its own.
+    Aside,
     Link(NodeId),
 }
 

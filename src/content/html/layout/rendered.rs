@@ -153,7 +153,17 @@ pub fn replaced_size(element: &Element, style: &Style) -> Option<(f32, f32)> {
 pub fn is_markup(element: &Element) -> bool {
     matches!(
         &*element.name.local,
-        "title" | "script" | "desc" | "metadata" | "option" | "optgroup" | "rp" | "noframes" | "xml" | "annotation"
+        "title"
+            | "script"
+            | "desc"
+            | "metadata"
+            | "option"
+            | "optgroup"
+            | "rp"
+            | "noframes"
+            | "iframe"
+            | "xml"
+            | "annotation"
     )
 }
 

@@ -30,6 +30,7 @@ struct Frame {
 struct Walk<'a, 'c> {
     dom: &'a Dom,
     cascade: &'c mut Cascade<'a>,
+    budget: &'c Budget,
     boxes: Boxes,
     /// The root has an overflow rule, so the body keeps its own.
     root_scrolls: bool,
@@ -52,7 +53,7 @@ pub fn lay_out<'a>(
         group: None,
         count: None,
     });
-    let mut walk = Walk { dom, cascade, boxes: Boxes::new(screen.size()), root_scrolls: false };
+    let mut walk = Walk { dom, cascade, budget, boxes: Boxes::new(screen.size()), root_scrolls: false };
     while let Some(frame) = stack.last_mut() {
         if let Some(id) = frame.next {
             frame.next = dom[id].next;
@@ -64,7 +65,7 @@ pub fn lay_out<'a>(
         }
         budget.within(limits::PIECES, walk.boxes.layout.pieces());
         budget.within(limits::NESTING, stack.len().saturating_sub(2));
-        budget.within(limits::BYTES, walk.boxes.layout.text.len() / 2);
+
         budget.check()?;
     }
     Ok(walk.boxes.layout)
@@ -75,6 +76,7 @@ impl<'a> Walk<'a, '_> {
         match &self.dom[id].data {
             _ if !parent.children.include(self.dom, id) => self.skip(id),
             Data::Text(text) => {
+                self.budget.spend(parent.styles.own.weight);
                 let source = Source {
                     node: id,
                     area: self.boxes.area,
@@ -173,10 +175,10 @@ impl<'a> Walk<'a, '_> {
         for part in parts.iter() {
             let text = match part {
                 Generated::Text(text) => text,
-                Generated::Attribute(name) => element.get(&name.as_str().into()).unwrap_or_default(),
+                Generated::Attribute(name) => element.get(name).unwrap_or_default(),
                 Generated::Picture => "",
             };
-            if limits::BYTES.allows(self.boxes.layout.text.len() / 4) {
+            if self.budget.spend(style.weight + 2 * text.len()) {
                 self.text(id, style, text);
             }
         }

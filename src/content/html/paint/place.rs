@@ -6,7 +6,7 @@ use super::super::css::image::{Image, SAMPLES};
 use super::super::css::length::Length;
 use super::super::css::property::{INSET, MARGIN, Property, Value};
 use super::super::geometry::{Matrix, Rect};
-use super::super::layout::{Area, AreaKind, Layout, Line, NUDGE};
+use super::super::layout::{Area, AreaKind, Layout, Line, NUDGE, Stretch};
 use super::super::style::{Shades, Style};
 use super::stacking::{Order, Stacking};
 
@@ -105,8 +105,8 @@ impl<'a> Page<'a> {
     fn place(&mut self, index: usize, area: &Area) -> Placed {
         let mut placed = self.areas[area.parent];
         let mut rect = area.rect.moved(self.shift(area.line), 0.0);
-        if let Some(narrower) = area.stretch {
-            rect.right = rect.left + (placed.content_width - narrower).max(0.0);
+        if let Some(Stretch { margins, least, most }) = area.stretch {
+            rect.right = rect.left + (placed.content_width - margins).min(most).max(least);
         }
         if area.displaced {
             placed.group = index;
@@ -254,7 +254,7 @@ impl<'a> Page<'a> {
             for halo in
                 [Property::BoxShadow, Property::Outline].into_iter().flat_map(|property| style.shadows(property))
             {
-                if !halo.inset && halo.spread - halo.blur > 2.0 * NUDGE {
+                if !halo.inset && halo.spread + halo.x.abs().max(halo.y.abs()) - halo.blur > 2.0 * NUDGE {
                     // It reaches over the neighbours, and is no backdrop for the content.
                     placed.group = index;
                     add(

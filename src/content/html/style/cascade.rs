@@ -50,8 +50,9 @@ impl<'a> Cascade<'a> {
     pub fn new(dom: &'a Dom, budget: &'a Budget) -> Self {
         let (mut sheets, mut color_scheme, mut preferred_title) = (Sheets::default(), None, None);
         for (id, element) in dom.settings.iter().filter_map(|&id| Some((id, dom.element(id)?))) {
-            budget.spend(dom[id].depth as usize);
-            if dom.ancestors(id).any(|id| id != Dom::DOCUMENT && matches!(dom[id].data, Data::Fragment)) {
+            let is_template =
+                |id: NodeId| budget.spend(2) && id != Dom::DOCUMENT && matches!(dom[id].data, Data::Fragment);
+            if dom.has_templates && dom.ancestors(id).any(is_template) {
                 continue;
             }
             let text = |name| element.get(&name).unwrap_or_default();
@@ -124,6 +125,7 @@ impl<'a> Cascade<'a> {
             self.matches.split_at(self.matches.partition_point(|found| found.pseudo.is_none()));
         self.apply_rules(&target, own_matches, inline.as_deref(), &mut own);
         own.compute(parent, self.dom[id].parent == Some(Dom::DOCUMENT), screen == Screen::Phone);
+        self.budget.spend(20 + own.weight);
         if element.is_svg() {
             svg::finish(element, &mut own);
         }
@@ -132,6 +134,7 @@ impl<'a> Cascade<'a> {
             let mut style = own.child();
             self.apply_rules(&Target { parent: &own, defaults: None, ..target }, matches, None, &mut style);
             style.compute(&own, false, screen == Screen::Phone);
+            self.budget.spend(20 + style.weight);
             Some((matches.first()?.pseudo?, style))
         });
         let pseudos = pseudos.collect();

@@ -85,12 +85,12 @@ pub fn apply_attributes(dom: &Dom, id: NodeId, element: &Element, style: &mut St
     let paint = |text| color::legacy(text).map(Value::Color);
     if matches!(tag, "td" | "th") {
         let padding = enclosing(dom, id, &local_name!("table"), 3)
-            .and_then(|table| dimension(table.get(&local_name!("cellpadding"))?));
+            .and_then(|table| dimension(table.start_of(&local_name!("cellpadding"))?));
         PADDING.into_iter().for_each(|side| style.set(side, Value::Length(padding.clone().unwrap_or(Length::Px(1.0)))));
     }
     if tag == "a"
         && element.has(&local_name!("href"))
-        && let Some(color) = dom.body().and_then(|body| paint(body.get(&local_name!("link"))?))
+        && let Some(color) = dom.body().and_then(|body| paint(body.start_of(&local_name!("link"))?))
     {
         style.set(Property::Color, color);
     }
@@ -151,7 +151,7 @@ fn dimension(text: &str) -> Option<Length> {
 
 fn font_size(text: &str) -> Option<Value> {
     let text = text.trim_ascii_start();
-    let (Length::Px(step) | Length::Share(step)) = dimension(text.strip_prefix(['+', '-']).unwrap_or(text))? else {
+    let Length::Px(step) = dimension(text.strip_prefix(['+', '-']).unwrap_or(text))? else {
         return None;
     };
     Some(property::legacy_font_size(match text.bytes().next() {

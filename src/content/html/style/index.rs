@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use html5ever::local_name;
 use selectors::context::{MatchingForInvalidation, NeedsSelectorFlags, QuirksMode, SelectorCaches};
 use selectors::matching::{MatchingContext, MatchingMode, matches_selector};
-use selectors::parser::Component;
+use selectors::parser::{Combinator, Component};
 
 use super::super::css::selector::{Dialect, Pseudo, Selector, Subject};
 use super::super::css::sheet::Sheets;
@@ -98,7 +98,7 @@ impl Index {
                 let mut place = Place::Subject;
                 for component in selector.iter_raw_match_order() {
                     match (component.as_combinator(), Key::of_component(component), place) {
-                        (Some(combinator), ..) if combinator.is_ancestor() => place = Place::Ancestor,
+                        (Some(Combinator::Child | Combinator::Descendant), ..) => place = Place::Ancestor,
                         (Some(combinator), ..) if combinator.is_sibling() => place = Place::Sibling,
                         (_, Some(key), Place::Subject) if own.is_none_or(|best| key.0 > best.0) => own = Some(key),
                         (_, Some(key), Place::Ancestor) if ancestor.is_none_or(|best| key.0 > best.0) => {

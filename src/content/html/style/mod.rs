@@ -36,6 +36,8 @@ pub struct Style {
     color: Rgba,
     pub units: Units,
     pub dark: bool,
+    /// The steps that it takes to use its values.
+    pub weight: usize,
     /// The background of an element around that is clipped to its text.
     text_background: Option<Shades>,
     /// The coordinates inside an `svg` element.
@@ -70,6 +72,7 @@ impl Style {
             color: Rgba::BLACK,
             units: Units::INITIAL,
             dark: false,
+            weight: 0,
             text_background: None,
             view_box: None,
         }
@@ -106,6 +109,7 @@ impl Style {
 
     /// Works out the values that children inherit as computed.
     fn compute(&mut self, parent: &Self, is_root: bool, screen_is_dark: bool) {
+        self.weight = self.values.iter().map(|(_, value)| value.weight()).sum();
         let zoom = self.number(Property::Zoom).filter(|&zoom| zoom > 0.0).unwrap_or(1.0);
         let Units { px, em, rem } = parent.units;
         self.units = Units { px: finite(px * zoom), em: finite(em * zoom), rem: finite(rem * zoom) };
@@ -257,6 +261,8 @@ impl Style {
                 [Property::TextFillColor, Property::TextStrokeColor].map(|own| self.color(own).unwrap_or(self.color));
             (fill, stroke, self.px(Property::TextStrokeWidth, 0.0).unwrap_or(0.0))
         };
+        // A stroke is painted over the fill.
+        let fill = if stroke_width >= size / 5.0 { stroke.over(fill) } else { fill };
         let sharp = |shadow: &&Shadow| {
             let offset = shadow.x.abs().max(shadow.y.abs());
             // Text of its own covers a shadow that is neither moved nor blurred.

@@ -66,7 +66,7 @@ pub fn apply_attributes(dom: &Dom, id: NodeId, element: &Element, style: &mut St
         }
     }
     // Of a list, which places each glyph, the first is taken.
-    let first = |element: &Element, name: LocalName| length::length(&mut Parser::new(element.get(&name)?), true);
+    let first = |element: &Element, name: LocalName| length::length(&mut Parser::new(element.start_of(&name)?), true);
     let px = |element: &Element, name| first(element, name).map_or(0.0, |length| length.px(Units::INITIAL, 100.0));
     let sum = |terms: [Option<Length>; 3]| Length::from(Math::Sum(terms.into_iter().flatten().collect()));
     if element.name.local == local_name!("svg") {
