@@ -14,6 +14,10 @@ pub enum Transform {
     Matrix(Matrix),
     /// A turn in depth, as it looks from the front. One that mirrors shows the element's back.
     Tilt(Matrix),
+    /// How far away the eye is.
+    Perspective(f32),
+    /// A move towards the eye.
+    Lift(f32),
 }
 
 /// `bare` is the syntax of SVG's attribute: no units, and commas are optional.
@@ -34,7 +38,8 @@ fn transform(name: &str, input: &mut Parser, bare: bool) -> Option<Transform> {
             ("translate" | "translatex", [x]) => Transform::Move(x.clone(), Length::ZERO),
             ("translate", [x, y]) | ("translate3d", [x, y, _]) => Transform::Move(x.clone(), y.clone()),
             ("translatey", [y]) => Transform::Move(Length::ZERO, y.clone()),
-            ("translatez" | "perspective", [_]) => Transform::Matrix(Matrix::IDENTITY),
+            ("translatez", [z]) => Transform::Lift(z.px(Units::INITIAL, 0.0)),
+            ("perspective", [distance]) => Transform::Perspective(distance.px(Units::INITIAL, 0.0).max(1.0)),
             _ => return None,
         });
     }

@@ -144,7 +144,7 @@ fn sample(stops: &[(Color, Option<f32>)]) -> Option<Image> {
 pub fn sizeless(input: &mut Parser) -> Option<bool> {
     let side = |input: &mut Parser| match word(input, &["auto"]) {
         Some(_) => Some(false),
-        None => Some(extent(input, false)?.px(Units::INITIAL, NOMINAL_LENGTH) == 0.0),
+        None => Some(extent(input, false)?.px(Units::INITIAL, NOMINAL_LENGTH) <= 3.0),
     };
     match word(input, &["cover", "contain"]) {
         Some(_) => Some(false),

@@ -37,7 +37,7 @@ pub fn parser<'i>(text: &'i str, budget: &Budget) -> Option<Parser<'i>> {
         }
     }
     let brackets = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes()).count();
-    if budget.spend(20 + text.len()) && !limits::CSS_NESTING.allows(brackets) {
+    if budget.spend(100 + 3 * text.len()) && !limits::CSS_NESTING.allows(brackets) {
         measure(&mut Parser::new(text), 0, budget);
     }
     budget.spend(0).then(|| Parser::new(text))

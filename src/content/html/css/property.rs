@@ -89,6 +89,7 @@ properties! {
     FlexDirection "flex-direction",
     FlexWrap "flex-wrap",
     FlexGrow "flex-grow",
+    FlexShrink "flex-shrink",
     FlexBasis "flex-basis",
     GridRow "grid-row" | "grid-row-start",
     GridColumn "grid-column" | "grid-column-start",
@@ -314,7 +315,9 @@ impl Property {
             }
             Opacity | FillOpacity | StrokeOpacity => Value::Number(length::factor(input)?.clamp(0.0, 1.0)),
             Zoom => Value::Number(length::factor(input).filter(|&zoom| zoom >= 0.0)?),
-            FlexGrow | FontSizeAdjust => Value::Number(length::number(input).filter(|&value| value >= 0.0)?),
+            FlexGrow | FlexShrink | FontSizeAdjust => {
+                Value::Number(length::number(input).filter(|&value| value >= 0.0)?)
+            }
             LineClamp => Value::Number(length::number(input).filter(|&lines| lines >= 1.0)?),
             ZIndex => Value::Number(length::number(input).filter(|level| level.fract() == 0.0)?),
             AspectRatio => Value::Number(length::ratio(input)?),

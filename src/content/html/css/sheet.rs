@@ -151,14 +151,17 @@ impl Reader<'_> {
         let start = input.position();
         let mut selectors = selector::parse(input, self.context.parent.is_some())?;
         let text = input.slice_from(start);
+        if self.context.parent.is_some() && text.contains(":scope") {
+            selectors = selector::parse(&mut Parser::new(&text.replace(":scope", "&")), true)?;
+        }
         let (mut length, mut complex) = (text.len(), text.contains('('));
         self.budget.spend(20 * selectors.len() + length);
         for selector in selectors.slice() {
             self.budget.within(limits::SELECTOR_PARTS, selector.len());
         }
         if let Some((_, parent_length, _)) = &self.context.parent {
-            length =
-                length.saturating_add((text.matches('&').count().max(selectors.len())).saturating_mul(*parent_length));
+            length = length
+                .saturating_add((text.matches(['&', ':']).count().max(selectors.len())).saturating_mul(*parent_length));
             complex = true;
         }
         self.budget.within(limits::SELECTOR_BYTES, if complex { length } else { 0 }).then_some(())?;

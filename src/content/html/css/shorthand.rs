@@ -37,7 +37,7 @@ pub fn named(name: &str) -> Option<(&'static [Property], Values)> {
         "background" => (&[BackgroundImage, BackgroundSize, BackgroundColor, BackgroundClip], background),
         "mask" | "-webkit-mask" => (&[MaskImage, MaskSize], background),
         "-webkit-text-stroke" => (&[TextStrokeWidth, TextStrokeColor], text_stroke),
-        "flex" | "-webkit-flex" => (&[FlexGrow, FlexBasis], flex),
+        "flex" | "-webkit-flex" => (&[FlexGrow, FlexShrink, FlexBasis], flex),
         "flex-flow" => (&[FlexDirection, FlexWrap], any_order),
         "grid-area" => (&[GridRow, GridColumn], grid_area),
         "container" => (&[ContainerType], container),
@@ -130,11 +130,11 @@ fn text_stroke(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>
 
 fn flex(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
     if word(input, &["none"]).is_some() {
-        return Some(vec![Value::Initial, Value::Initial]);
+        return Some(vec![Value::Initial, Value::Number(0.0), Value::Initial]);
     }
-    let grow = length::number(input).inspect(|_| _ = length::number(input));
+    let [grow, shrink] = [(); 2].map(|()| Value::Number(length::number(input).unwrap_or(1.0)));
     let basis = attempt(input, |input| FlexBasis.parse(input, false));
-    Some(vec![Value::Number(grow.unwrap_or(1.0)), basis.unwrap_or(Value::Length(Length::ZERO))])
+    Some(vec![grow, shrink, basis.unwrap_or(Value::Length(Length::ZERO))])
 }
 
 fn grid_area(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {

@@ -146,6 +146,7 @@ impl Boxes {
         let before = side([Property::MarginLeft, Property::PaddingLeft]);
         let after = side([Property::MarginRight, Property::PaddingRight]);
         self.advance(before);
+        self.flow.pulled |= before.min(after) < -NUDGE;
         let has_area = style.has_effects() || style.background().is_some();
         let y = self.flow.y + self.flow.gap.px();
         if has_area {
@@ -233,6 +234,8 @@ impl Boxes {
             indent: if is_row { 0.0 } else { style.px(Property::TextIndent, inner_width).unwrap_or(0.0) },
             least_line_height: style.line_height(),
             never_wraps: !style.wraps(),
+            right_to_left: style.word(Property::Direction) == "rtl",
+            first_line: outer.first_line.filter(|_| role == Role::Block && !outer.has_lines),
             table: if is_table {
                 (width.given.is_some(), style.word(Property::TableLayout) == "fixed")
             } else {
@@ -330,6 +333,12 @@ impl Boxes {
         } else {
             self.line_up(style, role, size, margin)
         };
+        let sticks_out = inner.extent > self.flow.width + NARROW_CELL && !style.has_overflow_rule();
+        if role == Role::Cell
+            && (sticks_out || (width.given.is_some() && style.number(Property::FlexShrink) == Some(0.0)))
+        {
+            self.flow.rigid += size.0;
+        }
         self.close_area(Rect::new(self.flow.left + x, self.flow.top + y, size.0, size.1));
 
         if matches!(inner.arrangement, Arrangement::FlexRow { .. }) {
@@ -365,7 +374,12 @@ impl Boxes {
         };
         if align > 0.0 && width + margin[1] + margin[3] < flow.width {
             area.line = self.layout.lines.len();
-            self.layout.lines.push(Line { container: flow.area, width: width + margin[1] + margin[3], align });
+            self.layout.lines.push(Line {
+                container: flow.area,
+                width: width + margin[1] + margin[3],
+                align,
+                offset: 0.0,
+            });
         }
         if let Some(y) = flow.shared_grid_spot(style) {
             (flow.floor, area.displaced) = (flow.floor.max(y + height), true);
@@ -413,13 +427,14 @@ impl Boxes {
         }
         if role == Role::Float && style.word(Property::Float) == "right" {
             area.line = lines.len();
-            lines.push(Line { container: flow.area, width: outer_width, align: 1.0 });
+            lines.push(Line { container: flow.area, width: outer_width, align: 1.0, offset: 0.0 });
             (flow.floor, flow.extent) = (flow.floor.max(flow.y + outer_height), flow.extent.max(outer_width));
             return (margin[3], flow.y + margin[0]);
         }
         // The widths of cells are guesses, so they overlap rather than stick out.
-        let x = if is_cell { flow.x.min(flow.width - outer_width).max(0.0) } else { flow.x };
+        let x = if is_cell { flow.x.min(flow.width - outer_width).max(flow.rigid) } else { flow.x };
         (flow.x, flow.floor) = (flow.x.max(x + outer_width), flow.floor.max(flow.y + outer_height));
+        flow.after_box = true;
         if role == Role::Cell {
             flow.last_cell = Some(self.area);
         }

@@ -80,9 +80,11 @@ pub struct Flow {
     /// `<center>` and `align` move blocks too.
     pub block_align: f32,
     pub indent: f32,
+    pub right_to_left: bool,
     pub least_line_height: f32,
     pub never_wraps: bool,
-    pub first_line_ink: Option<Ink>,
+    /// The ink of the block, and what `::first-line` makes of it.
+    pub first_line: Option<[Ink; 2]>,
     /// Whether the enclosing table has a width, and whether that fixes the widths of its cells.
     pub table: (bool, bool),
     /// The sizes that a grid leaves to its children.
@@ -92,6 +94,8 @@ pub struct Flow {
     pub y: f32,
     pub line: Option<OpenLine>,
     pub has_lines: bool,
+    /// The line ends in a box, after which it may break without a space.
+    pub after_box: bool,
     /// The margin below the last child.
     pub gap: Gap,
     /// The top margin, while it can still merge with that of a child.
@@ -104,6 +108,8 @@ pub struct Flow {
     /// A negative margin has pulled the rest of the content over what came before.
     pub pulled: bool,
     pub last_cell: Option<usize>,
+    /// The width of the cells so far that surely cannot shrink.
+    pub rigid: f32,
     /// The grid lines of the last child that named both, and where it lies.
     pub grid_spot: Option<([Rc<String>; 2], f32)>,
 }
@@ -122,8 +128,11 @@ impl Flow {
         self.line.get_or_insert_with(|| {
             let is_first = !self.has_lines;
             self.y += std::mem::take(&mut self.gap).px();
-            (self.x, self.at_top, self.has_lines) = (if is_first { self.indent } else { 0.0 }, false, true);
-            lines.push(Line { container: self.area, width: 0.0, align: self.align });
+            let indent = if is_first { self.indent } else { 0.0 };
+            // From right to left, the indent moves the line after it has been aligned.
+            let (x, offset) = if self.right_to_left { (0.0, -indent) } else { (indent, 0.0) };
+            (self.x, self.at_top, self.has_lines) = (x, false, true);
+            lines.push(Line { container: self.area, width: 0.0, align: self.align, offset });
             OpenLine { index: lines.len() - 1, height: 0.0, text_width: 0.0, is_first }
         })
     }
@@ -132,7 +141,7 @@ impl Flow {
         if let Some(line) = self.line.take() {
             lines[line.index].width = self.x;
             self.extent = self.extent.max(self.x);
-            (self.x, self.y) = (0.0, self.y + line.height);
+            (self.x, self.y, self.after_box) = (0.0, self.y + line.height, false);
         }
     }
 
@@ -143,7 +152,7 @@ impl Flow {
 
     /// Whether something this wide has to go on the next line.
     pub fn is_full(&self, width: f32) -> bool {
-        self.line.is_some_and(|line| (line.text_width > 0.0 || line.height > 0.0) && self.x + width > self.width + 0.5)
+        self.line.is_some_and(|line| (self.after_box || line.text_width > 0.0) && self.x + width > self.width + 0.5)
     }
 
     /// `<br>`, or a line end that is preserved.
@@ -198,10 +207,11 @@ impl Flow {
                 .split_at(after_space.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(after_space.len()));
             text = rest;
 
-            let ink_on = |flow: &Self| {
-                flow.first_line_ink
-                    .filter(|_| flow.line.map_or(!flow.has_lines, |line| line.is_first))
-                    .unwrap_or(own_ink)
+            let ink_on = |flow: &Self| match flow.first_line {
+                Some([usual, first]) if usual == own_ink && flow.line.map_or(!flow.has_lines, |line| line.is_first) => {
+                    first
+                }
+                _ => own_ink,
             };
             let size = ink_on(self).size;
             let gap =
@@ -214,7 +224,7 @@ impl Flow {
             } else {
                 1.0
             };
-            if wraps && spaces > 0 && !word.is_empty() && self.is_full(gap + width) {
+            if wraps && (spaces > 0 || self.after_box) && !word.is_empty() && self.is_full(gap + width) {
                 self.end_line(&mut layout.lines);
                 continues = false;
             } else {
@@ -235,7 +245,7 @@ impl Flow {
             line.height = line.height.max(line_height * rows);
             line.text_width += width + if continues { gap } else { 0.0 };
             let left = self.left + self.x;
-            self.x += width;
+            (self.x, self.after_box) = (self.x + width, false);
             if continues && let Some(Item::Run(run)) = layout.items.last_mut() {
                 layout.text.extend([" ", word]);
                 (run.text.end, run.rect.right) = (layout.text.len(), left + width);

@@ -83,6 +83,7 @@ pub struct Line {
     pub width: f32,
     /// The share of the free room that goes to its left.
     pub align: f32,
+    pub offset: f32,
 }
 
 pub enum Item {

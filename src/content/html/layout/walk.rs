@@ -119,8 +119,8 @@ impl<'a> Walk<'a, '_> {
             self.boxes.layout.items.push(Item::ListItem(parent.count));
             parent.count = parent.count.map(|count| count.saturating_add(1));
         }
-        if matches!(open, Open::Block(_)) {
-            self.boxes.flow.first_line_ink = styles.pseudo(Pseudo::FirstLine).map(|first_line| first_line.ink(false));
+        if let (Open::Block(_), Some(first_line)) = (&open, styles.pseudo(Pseudo::FirstLine)) {
+            self.boxes.flow.first_line = Some([style.ink(false), first_line.ink(false)]);
         }
         let children = Children::of(self.dom, id, element, &styles, parent.children);
         if children == Children::All {

@@ -18,7 +18,7 @@ use place::{Page, Placed};
 use stacking::{Order, Rank};
 
 /// The font size, in pixels on the screen, below which letters cannot be told apart.
-const LEAST_SIZE: f32 = 5.5;
+const LEAST_SIZE: f32 = 5.25;
 /// In the colour channel that differs most.
 const LEAST_CONTRAST: f32 = 30.0 / 255.0;
 /// Nobody scrolls further sideways.
@@ -143,7 +143,7 @@ impl<'a> Painter<'a> {
             let unmoved = is_around && self.page.areas[paint.area].group == placed.group;
             let holds =
                 unmoved && paint.rect.height() >= seen.height() / 2.0 && paint.rect.width() >= run.ink.size / 4.0;
-            let share = seen.share_in(if holds { paint.rect.grown(3.0 * run.ink.size) } else { paint.rect });
+            let share = seen.share_in(if holds { paint.rect.grown(run.ink.size) } else { paint.rect });
             if paint_rank < rank && share >= if holds { 0.01 } else { 0.5 } {
                 // The opacity of a group weakens the text and its backdrop alike, and is counted once.
                 let opacity = if is_around { self.page.areas[paint.area].filter.opacity } else { 1.0 };

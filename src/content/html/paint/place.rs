@@ -97,8 +97,9 @@ impl<'a> Page<'a> {
 
     /// How far alignment moves a line to the right.
     pub fn shift(&self, line: usize) -> f32 {
-        let shift =
-            |line: &Line| Some(line.align * (self.areas.get(line.container)?.content_width - line.width).max(0.0));
+        let shift = |line: &Line| {
+            Some(line.offset + line.align * (self.areas.get(line.container)?.content_width - line.width).max(0.0))
+        };
         self.layout.lines.get(line).and_then(shift).unwrap_or(0.0)
     }
 
@@ -332,12 +333,20 @@ fn transform(style: &Style, rect: Rect) -> Option<Matrix> {
         Some(Value::Point(origin)) => point(&origin[0], &origin[1]),
         _ => (rect.width() / 2.0, rect.height() / 2.0),
     };
-    let (mut matrix, mut turned_away) = (Matrix::IDENTITY.moved(x, y), false);
+    let (mut matrix, mut turned_away, mut eye) = (Matrix::IDENTITY.moved(x, y), false, f32::MAX);
     for step in steps {
         matrix = match step {
             Transform::Move(x, y) => {
                 let (x, y) = point(x, y);
                 matrix.moved(x, y)
+            }
+            Transform::Perspective(distance) => {
+                eye = *distance;
+                matrix
+            }
+            Transform::Lift(z) => {
+                let scale = if *z < eye { eye / (eye - z) } else { 0.0 };
+                matrix.times(Matrix::scale(scale, scale))
             }
             Transform::Matrix(step) => matrix.times(*step),
             Transform::Tilt(step) => {

@@ -51,7 +51,7 @@ enum LineHeight {
 }
 
 /// How glyphs are painted.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ink {
     pub size: f32,
     pub fill: Shades,
@@ -266,9 +266,11 @@ impl Style {
         let sharp = |shadow: &&Shadow| {
             let offset = shadow.x.abs().max(shadow.y.abs());
             // Text of its own covers a shadow that is neither moved nor blurred.
-            shadow.blur <= size / 3.0 && offset <= size && (offset + shadow.blur > 0.0 || fill.alpha() < 0.5)
+            shadow.blur <= size / 2.0 && offset <= size && (offset + shadow.blur > 0.0 || fill.alpha() < 0.5)
         };
-        let shadow = self.shadows(Property::TextShadow).iter().find(sharp).map(|shadow| self.resolve(shadow.color));
+        let mut shadows =
+            self.shadows(Property::TextShadow).iter().filter(sharp).map(|shadow| self.resolve(shadow.color));
+        let shadow = shadows.find(|&shadow| shadow != fill);
         Ink {
             size,
             fill: over([fill; SAMPLES], self.text_background.unwrap_or([Rgba::CLEAR; SAMPLES])),

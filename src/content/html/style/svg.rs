@@ -50,13 +50,14 @@ pub fn parse(property: Property, text: &str) -> Option<Value> {
 pub fn apply_attributes(dom: &Dom, id: NodeId, element: &Element, style: &mut Style, budget: &Budget) {
     use Property::*;
     for attribute in &element.attributes {
-        let property = Property::named(&attribute.name.local).filter(|property| {
+        let name = if attribute.name.local == local_name!("mask") { "mask-image" } else { &attribute.name.local };
+        let property = Property::named(name).filter(|property| {
             matches!(
                 property,
                 Fill | FillOpacity | Stroke | StrokeOpacity | StrokeWidth | TextAnchor | Color | FontSize | Opacity
             ) || matches!(
                 property,
-                Display | Visibility | LetterSpacing | ClipPath | Filter | Transform | Width | Height
+                Display | Visibility | LetterSpacing | ClipPath | MaskImage | Filter | Transform | Width | Height
             )
         });
         if let Some(property) = property.filter(|_| super::super::css::parser(&attribute.value, budget).is_some())
