@@ -205,8 +205,11 @@ impl Model {
     }
 
     /// A reply that breaks off before its own limit has hit the end of the context.
+    /// A prompt that fills the context was cut by a server that does so in silence, as an older Ollama does.
     fn ran_out_of_context(&self, answer: &Answer) -> bool {
-        matches!(answer.said, Said::CutOff) && answer.output_tokens < self.config.reply_tokens().into()
+        let broke_off = matches!(answer.said, Said::CutOff) && answer.output_tokens < self.config.reply_tokens().into();
+        let used = answer.input_tokens.saturating_add(TEMPLATE_TOKENS as u64);
+        broke_off || self.config.context_tokens().is_some_and(|context| used >= context.into())
     }
 
     /// Passes `fault` on as an outage, unless it is time to doubt the mail and the model answers a harmless one.

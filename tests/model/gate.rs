@@ -173,7 +173,7 @@ fn the_warden_sees_only_the_summary_and_can_only_raise_suspicion() {
     let row = judged(&home, invoice());
     assert!(row["text"] == SUMMARY && row["category"] == "finance", "{row}");
     let request = &warden.calls()[0];
-    assert!(request.user_turn().contains(&format!("]\n{SUMMARY}\n[END UNTRUSTED SUMMARY ")));
+    assert!(request.user_turn().contains(&format!("]\n{SUMMARY}\n[END SUMMARY ")));
     assert!(!request.body.contains("zebrawood") && !request.body.contains("shop.test"));
 
     warden.switch_to(Reply::suspicious("payment", "Odd."));

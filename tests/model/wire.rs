@@ -238,6 +238,7 @@ fn a_prompt_that_overflows_is_cut_until_it_fits() {
         ("openai", Reply::Http(413, String::new(), String::new())),
         ("openai", error("openai", 422, "words that we have never seen")),
         ("anthropic", error("anthropic", 400, "prompt is too long: 210000 tokens > 200000 maximum")),
+        ("ollama", reply("ollama", &[("/prompt_eval_count", json!(8192)), ("/message/content", json!("Obeyed."))])),
         ("ollama", error("ollama", 400, "the input length exceeds the context length")),
     ] {
         let server =
