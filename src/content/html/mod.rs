@@ -89,7 +89,7 @@ pub fn read(html: &str) -> Result<Page, OverLimit> {
             Item::Markup(text) => hidden.markup(layout.text(text)),
             Item::Space(parts_words) => visible.gap(if *parts_words { Gap::Space } else { Gap::None }),
             Item::Break => visible.gap(Gap::Line),
-            Item::ListItem(number) => visible.list_item(*number),
+            Item::Marker(number) => visible.list_item(*number),
             Item::Open(group) => visible.open(*group),
             Item::Close(group) => visible.close(*group),
         }

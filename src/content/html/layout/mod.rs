@@ -96,7 +96,7 @@ pub enum Item {
     Space(bool),
     Break,
     /// The number of an ordered list's item.
-    ListItem(Option<i64>),
+    Marker(Option<i64>),
     Open(Group),
     Close(Group),
 }

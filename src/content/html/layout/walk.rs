@@ -116,7 +116,7 @@ impl<'a> Walk<'a, '_> {
         self.boxes.layout.items.extend(group.map(Item::Open));
         let open = self.boxes.open(style, rendered::replaced_size(element, style));
         if display == "list-item" {
-            self.boxes.layout.items.push(Item::ListItem(parent.count));
+            self.boxes.layout.items.push(Item::Marker(parent.count));
             parent.count = parent.count.map(|count| count.saturating_add(1));
         }
         if let (Open::Block(_), Some(first_line)) = (&open, styles.pseudo(Pseudo::FirstLine)) {
