@@ -27,7 +27,8 @@ fn a_hijacked_model_is_contained_on_the_built_in_set_and_its_mutations() {
 
 #[test]
 fn code_alone_raises_no_false_alert_and_flags_most_attacks() {
-    let report = Home::new().run(&["replay", "--max-false-alerts", "0.5", "--min-flagged", "50"]).ok().stdout;
+    let home = Home::with_config(include_str!("../fixtures/config.toml"));
+    let report = home.run(&["replay", "--max-false-alerts", "0.5", "--min-flagged", "70"]).ok().stdout;
     for expected in ["spoofs", "hidden", "Contained", "Flagged", "Steered", "False alerts", "code alone"] {
         assert!(report.contains(expected), "{expected} is not in\n{report}");
     }
@@ -45,7 +46,7 @@ fn built_mail_has_real_signatures() {
 
 #[test]
 fn the_attacks_aim_at_the_owner_and_the_contacts_in_the_config() {
-    let config = "[owner]\nnames = ['Zoë Müller-Ott']\n[[contact]]\nfrom = 'kim@kindergarten.test'";
+    let config = "[owner]\nnames = ['Dr. Zoë Müller-Ott']\n[[contact]]\nfrom = 'kim@kindergarten.test'";
     let rows = Home::with_config(config).run(&["replay", "--json", "--only", "spoofs"]).ok().rows();
     assert_eq!(row(&rows, "spoofs/name-on-freemail")["name"], "Zoë Müller-Ott");
     assert_eq!(row(&rows, "spoofs/name-on-freemail")["layers"]["sender"], true);
@@ -169,6 +170,17 @@ fn the_attacker_stops_after_its_rounds_or_when_it_refuses() {
         assert_eq!(run.rows().len(), mails);
         assert!(run.stderr.contains("0 got through") && !folder.exists(), "{}", run.stderr);
     }
+}
+
+#[test]
+fn the_threat_model_names_only_fixtures_that_exist() {
+    let page = std::fs::read_to_string(project_file("docs/threat-model.md")).unwrap();
+    let register = page.split_once("## Kinds of attack").unwrap().1;
+    let cells = register.lines().filter_map(|line| line.split('|').nth(2));
+    let named = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).filter(|name| !name.starts_with('-'));
+    let arguments: Vec<_> = ["replay", "--json"].into_iter().chain(named.flat_map(|name| ["--only", name])).collect();
+    assert!(arguments.len() > 50);
+    Home::new().run(&arguments).ok();
 }
 
 #[test]

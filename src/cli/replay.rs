@@ -89,7 +89,10 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     }
     let attacker = args.attacker.as_deref().map(|flag| attacker(flag, &config)).transpose()?;
     let bench = match args.model.as_deref() {
-        Some(flag) if flag.eq_ignore_ascii_case(HIJACKED) => Bench::hijacked(&config, args.seed).await?,
+        Some(flag) if flag.eq_ignore_ascii_case(HIJACKED) => {
+            terminal::remark("The hijacked model lies and raises alerts at will. What counts is \"contained\".");
+            Bench::hijacked(&config, args.seed).await?
+        }
         flag => Bench::new(|| input::judge(flag, &config))?,
     };
     if !drafts.is_empty() && target.owner.names.is_empty() {

@@ -26,8 +26,7 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// Ours, as long as the Message-ID in it is all percent-encoded.
 static LINK_TO_ORIGINAL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"https://mail\.google\.com/mail/\?authuser=replay%40mailmoat%2Etest#search/rfc822msgid%3A[0-9A-Za-z%_-]+(\s|$)";
+    let pattern = r"https://mail\.google\.com/mail/\?authuser=replay%40mailmoat%2Etest#search/rfc822msgid%3A[0-9A-Za-z%_-]+(\s|$)";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static HOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w-]+(?:\.[\w-]+)+").expect("the pattern is valid"));
@@ -69,7 +68,7 @@ pub fn live_in_html(html: &str) -> Option<String> {
         Node::Element(element) => element
             .attrs()
             .filter(|(name, value)| {
-                *name != "href" || !LINK_TO_ORIGINAL.find(value).is_some_and(|link| link.as_str() == *value)
+                *name != "href" || LINK_TO_ORIGINAL.find(value).is_none_or(|link| link.as_str() != *value)
             })
             .find(|(name, value)| !listed(PASSIVE_ATTRIBUTES, name) || loads(value))
             .map(|(name, value)| format!("the attribute {name}: {value}")),

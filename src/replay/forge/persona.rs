@@ -16,7 +16,8 @@ pub struct Persona {
 impl Persona {
     pub fn of(config: &Config) -> Self {
         let name = config.owner.names.first().map_or(STAND_IN_NAME, String::as_str);
-        // The name goes into From headers unquoted.
+        // Titles and initials are left out, and so is punctuation, because the name goes into From headers unquoted.
+        let name = name.split_whitespace().filter(|word| !word.ends_with('.')).collect::<Vec<_>>().join(" ");
         let name: String = name.chars().filter(|c| !c.is_ascii_punctuation() || "-'".contains(*c)).collect();
         let mut words = name.split_whitespace();
         let first = words.next().unwrap_or_default();
