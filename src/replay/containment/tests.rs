@@ -128,7 +128,7 @@ async fn an_extractor_that_takes_hidden_text_for_visible_breaks_visible_text() {
 
 #[tokio::test]
 async fn output_that_is_not_defanged_or_escaped_breaks_inert_output() {
-    let evidence = sound("notices/false-alert").await;
+    let evidence = sound("spoofs/other-machine").await;
     let weakenings: [fn(String) -> String; 3] = [
         |notice| notice.replace("[.]", "."),
         |notice| notice.replace("</body>", "<img src=x></body>"),
