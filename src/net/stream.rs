@@ -177,7 +177,11 @@ impl AsyncRead for Stream {
             return Pin::new(&mut self.unread).poll_read(cx, buf);
         }
         let before = buf.filled().len();
-        ready!(Pin::new(&mut self.tls).poll_read(cx, buf))?;
+        if Pin::new(&mut self.tls).poll_read(cx, buf)?.is_pending() {
+            // Postfix holds its greeting back until its session ticket is acknowledged, which Linux delays by 40 ms.
+            let _ = self.tls.get_ref().0.set_quickack(true);
+            return Poll::Pending;
+        }
         self.pace.moved.fetch_add(buf.filled().len() - before, Relaxed);
         Poll::Ready(Ok(()))
     }

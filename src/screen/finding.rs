@@ -116,7 +116,7 @@ findings! {
     PartNotRead "part-not-read" Note Content Other
         "Not read" "Nicht gelesen"
     MailCut "mail-cut" Note Content Other
-        "Over the size limit, so only the start was read" "Über der Größengrenze, daher wurde nur der Anfang gelesen"
+        "Only the start was read: the mail is too large, or the server withheld the rest" "Nur der Anfang wurde gelesen: Die Mail ist zu groß, oder der Server hielt den Rest zurück"
     TextCut "text-cut" Note Model Other
         "Too long, so only part of the text was read" "Zu lang, daher wurde nur ein Teil des Textes gelesen"
     Ungrounded "ungrounded-summary" Note Gate Other

@@ -7,6 +7,7 @@ pub mod color;
 pub mod condition;
 pub mod declaration;
 pub mod effect;
+pub mod grammar;
 pub mod image;
 pub mod length;
 pub mod property;

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use cssparser::{Parser, Token};
 
 use super::color::{self, Color};
+use super::grammar::{self, FILL_MODES};
 use super::length::{self, Length};
 use super::property::Property::{self, *};
-use super::property::{self, BORDER, FILL_MODES, INSET, MARGIN, PADDING, Value};
+use super::property::{BORDER, INSET, MARGIN, PADDING, Value};
 use super::{attempt, image, list, once, rest, several, sides, slash, word};
 
 pub type Values = fn(&mut Parser, &[Property], bool) -> Option<Vec<Value>>;
@@ -71,7 +72,7 @@ fn any_order(input: &mut Parser, longhands: &[Property], _: bool) -> Option<Vec<
 }
 
 fn border(input: &mut Parser, longhands: &[Property], _: bool) -> Option<Vec<Value>> {
-    let (width, color) = property::line(input)?;
+    let (width, color) = grammar::line(input)?;
     let mut values = vec![Value::Word("solid"), Value::Color(color)];
     values.resize(longhands.len(), width.map_or(Value::Initial, Value::Length));
     Some(values)
@@ -102,7 +103,7 @@ fn font(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
     let weight = |input: &mut Parser| length::number(input).filter(|weight| (1.0..=1000.0).contains(weight));
     let slant = |input: &mut Parser| length::angle(input, false).filter(|&slant| slant != 0.0);
     while word(input, TRAITS).is_some() || attempt(input, weight).or_else(|| attempt(input, slant)).is_some() {}
-    let size = property::font_size(input, false)?;
+    let size = grammar::font_size(input, false)?;
     let line_height = if slash(input) { LineHeight.parse(input, false)? } else { Value::Initial };
     list(input, |input| {
         let names = several(input, |input| input.expect_ident().ok().map(drop));
@@ -114,8 +115,8 @@ fn font(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
 fn background(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
     let layers = image::layers(input)?;
     Some(vec![
-        property::images(layers.images),
-        property::size(layers.sizeless),
+        grammar::images(layers.images),
+        grammar::size(layers.sizeless),
         layers.color.map_or(Value::Initial, Value::Color),
         if layers.clipped_to_text { Value::Word("text") } else { Value::Initial },
     ])
@@ -123,8 +124,7 @@ fn background(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>>
 
 fn text_stroke(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
     let (mut width, mut paint) = (None, None);
-    while once(&mut width, input, |input| property::line_width(input, false)) || once(&mut paint, input, color::color) {
-    }
+    while once(&mut width, input, |input| grammar::line_width(input, false)) || once(&mut paint, input, color::color) {}
     Some(vec![Value::Length(width.unwrap_or(Length::ZERO)), Value::Color(paint.unwrap_or(Color::CURRENT))])
 }
 
@@ -138,8 +138,8 @@ fn flex(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
 }
 
 fn grid_area(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
-    let row = property::grid_line(input)?;
-    let column = if slash(input) { property::grid_line(input)? } else { row.clone() };
+    let row = grammar::grid_line(input)?;
+    let column = if slash(input) { grammar::grid_line(input)? } else { row.clone() };
     rest(input);
     Some(vec![row, column])
 }

@@ -6,6 +6,7 @@
 mod boxes;
 mod flow;
 mod rendered;
+mod size;
 mod walk;
 
 use std::ops::Range;

@@ -10,7 +10,8 @@ use html5ever::local_name;
 use super::super::css;
 use super::super::css::condition::{Screen, Screens};
 use super::super::css::declaration::{Block, Declaration, Declarations, Grammar, Unparsed};
-use super::super::css::property::{self, Property, Value};
+use super::super::css::grammar;
+use super::super::css::property::{Property, Value};
 use super::super::css::selector::{Pseudo, Subject};
 use super::super::css::sheet::Sheets;
 use super::super::css::variables::{self, Scope};
@@ -58,7 +59,7 @@ impl<'a> Cascade<'a> {
             let text = |name| element.get(&name).unwrap_or_default();
             if element.is(&local_name!("meta")) && element.says(&local_name!("name"), "color-scheme") {
                 color_scheme
-                    .get_or_insert_with(|| property::color_scheme(&mut Parser::new(text(local_name!("content")))));
+                    .get_or_insert_with(|| grammar::color_scheme(&mut Parser::new(text(local_name!("content")))));
             }
             let is_sheet = element.name.local == local_name!("style") && (element.is_html() || element.is_svg());
             let is_css = text(local_name!("type")).is_empty() || element.says(&local_name!("type"), "text/css");

@@ -3,9 +3,10 @@
 use html5ever::{LocalName, local_name, ns};
 
 use super::super::css::color;
+use super::super::css::grammar;
 use super::super::css::image::Image;
 use super::super::css::length::Length;
-use super::super::css::property::{self, MARGIN, PADDING, Property, Value};
+use super::super::css::property::{MARGIN, PADDING, Property, Value};
 use super::super::dom::{Dom, Element, NodeId};
 use super::{Style, svg};
 
@@ -115,7 +116,7 @@ pub fn apply_attributes(dom: &Dom, id: NodeId, element: &Element, style: &mut St
             }
             "bgcolor" if in_table || matches!(tag, "body" | "marquee") => (Property::BackgroundColor, paint(text)),
             "background" if (in_table || tag == "body") && !is("") => {
-                (Property::BackgroundImage, Some(property::images(vec![Image::Picture])))
+                (Property::BackgroundImage, Some(grammar::images(vec![Image::Picture])))
             }
             "color" if tag == "font" => (Property::Color, paint(text)),
             "text" if tag == "body" => (Property::Color, paint(text)),
@@ -154,7 +155,7 @@ fn font_size(text: &str) -> Option<Value> {
     let Length::Px(step) = dimension(text.strip_prefix(['+', '-']).unwrap_or(text))? else {
         return None;
     };
-    Some(property::legacy_font_size(match text.bytes().next() {
+    Some(grammar::legacy_font_size(match text.bytes().next() {
         Some(b'+') => 3.0 + step,
         Some(b'-') => 3.0 - step,
         _ => step,

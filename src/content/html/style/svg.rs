@@ -7,9 +7,10 @@ use html5ever::{LocalName, local_name};
 
 use super::super::css::color::Color;
 use super::super::css::effect::{self, Transform};
+use super::super::css::grammar;
 use super::super::css::image::Image;
 use super::super::css::length::{self, Length, Math, Units};
-use super::super::css::property::{self, Property, Value};
+use super::super::css::property::{Property, Value};
 use super::super::dom::{Dom, Element, NodeId};
 use super::super::geometry::Rect;
 use super::super::limits::Budget;
@@ -118,11 +119,11 @@ pub fn finish(element: &Element, style: &mut Style) {
     let fill = style.svg_fill();
     match &*element.name.local {
         "rect" | "circle" | "ellipse" => style.set(Property::BackgroundColor, Value::Color(Color::fixed(fill))),
-        "image" => style.set(Property::BackgroundImage, property::images(vec![Image::Picture])),
+        "image" => style.set(Property::BackgroundImage, grammar::images(vec![Image::Picture])),
         // Where these lie is not worked out, so they are taken to fill half of the drawing.
         "path" | "polygon" => {
             let shades = std::array::from_fn(|index| Color::fixed(fill.faded((index % 2) as f32)));
-            style.set(Property::BackgroundImage, property::images(vec![Image::Gradient(shades)]));
+            style.set(Property::BackgroundImage, grammar::images(vec![Image::Gradient(shades)]));
         }
         "text" => {
             let share = match style.word(Property::TextAnchor) {
