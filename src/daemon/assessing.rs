@@ -19,7 +19,7 @@ use crate::store::{Claim, Fetched, Queue, Store, StoreError};
 
 /// Many mails may wait for DNS at once, as long as they are small.
 const MOST_MAILS: usize = 24;
-const MOST_BYTES: usize = 2 << 20;
+const MOST_BYTES: usize = 1 << 20;
 const STUCK: Duration = Duration::from_mins(20);
 const DNS_PATIENCE: SignedDuration = SignedDuration::from_mins(30);
 const DNS_RETRY: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_mins(2));
@@ -33,33 +33,37 @@ struct Assessed {
 
 pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
     let (mut running, mut bytes, mut restart) = (JoinSet::new(), 0, RECONNECT);
+    let mut done: Vec<Assessed> = Vec::new();
     loop {
         let uptime = daemon.started.elapsed();
-        for fetched in daemon.persist(|store| claim(store, uptime, running.len(), bytes)).await? {
+        let trouble = done.iter().find_map(|assessed| assessed.result.as_ref().err()).map(ToString::to_string);
+        bytes -= done.iter().map(|assessed| assessed.bytes).sum::<usize>();
+        // The last results and the next attempts share a commit.
+        let step = |store: &Store| {
+            done.iter().try_for_each(|assessed| record(daemon, store, assessed))?;
+            if trouble.is_some() { Ok(Vec::new()) } else { claim(store, uptime, running.len(), bytes) }
+        };
+        for fetched in daemon.persist(step).await? {
             bytes += fetched.mail.bytes().len();
             running.spawn_local(assess(Rc::clone(daemon), fetched));
         }
-        if running.is_empty() {
-            let pause = daemon.store.next_due(Queue::Assessing, uptime)?.map(|due| due.saturating_sub(uptime));
-            daemon.assessing.idle_during(&daemon.sending, daemon.assessing.rest(pause)).await;
+        if !std::mem::take(&mut done).is_empty() {
+            daemon.judging.nudge();
+            daemon.sending.nudge();
+            daemon.update_feed().await?;
+            daemon.report(vitals::PARSER, trouble.as_deref()).await?;
+        }
+        if !running.is_empty() {
+            done = daemon.assessing.gather(&mut running, STUCK).await?;
             continue;
         }
-        let done = daemon.assessing.gather(&mut running, STUCK).await?;
-        if done.is_empty() {
-            continue;
-        }
-        bytes -= done.iter().map(|assessed| assessed.bytes).sum::<usize>();
-        daemon.persist(|store| done.iter().try_for_each(|assessed| record(daemon, store, assessed))).await?;
-        daemon.judging.nudge();
-        daemon.sending.nudge();
-        daemon.update_feed().await?;
-
-        let trouble = done.iter().find_map(|assessed| assessed.result.as_ref().err()).map(ToString::to_string);
-        daemon.report(vitals::PARSER, trouble.as_deref()).await?;
-        match trouble {
-            Some(_) => daemon.assessing.idle_during(&daemon.sending, daemon.assessing.rest(Some(restart.next()))).await,
-            None => restart.reset(),
-        }
+        let pause = if trouble.is_some() {
+            Some(restart.next())
+        } else {
+            restart.reset();
+            daemon.store.next_due(Queue::Assessing, uptime)?.map(|due| due.saturating_sub(uptime))
+        };
+        daemon.assessing.idle_during(&daemon.sending, daemon.assessing.rest(pause)).await;
     }
 }
 

@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use super::compose::Composer;
 use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
 use super::{Daemon, echo, vitals};
-use crate::model::{Call, Model, Outage};
+use crate::model::{Model, Outage};
 use crate::pipeline::ATTEMPTS;
 use crate::route::{self, Answer, Opinion, Review};
 use crate::store::{Budget, Queue, State, Store, StoreError, Turn, Turns};
@@ -61,34 +61,34 @@ pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
         }
     }
     let (mut running, mut turns, mut told_of_halt) = (JoinSet::new(), Turns::default(), false);
+    let mut done: Vec<Judged> = Vec::new();
     loop {
-        if !told_of_halt && line.halted.get() {
-            told_of_halt = true;
-            tell_of_halt(daemon).await?;
-        }
-        let (uptime, budget) = (daemon.started.elapsed(), budget(daemon));
+        let (uptime, budget, calls) = (daemon.started.elapsed(), budget(daemon), daemon.judge.take_calls());
         let window = if line.quick.get() { concurrency.max(QUICK_CLAIMS) } else { concurrency };
-        if line.is_open(uptime) && running.len() < window {
-            for turn in daemon.persist(|store| claim(store, &mut turns, budget, uptime, window - running.len())).await?
-            {
-                running.spawn_local(judge(Rc::clone(daemon), Rc::clone(&line), turn, budget));
-            }
+        let room = if line.is_open(uptime) { window.saturating_sub(running.len()) } else { 0 };
+        // The last results and the next attempts share a commit.
+        let step = |store: &Store| {
+            calls.iter().try_for_each(|call| store.add_call(call, Timestamp::now()))?;
+            done.iter().try_for_each(|judged| record(daemon, store, judged))?;
+            claim(store, &mut turns, budget, uptime, room)
+        };
+        for turn in daemon.persist(step).await? {
+            running.spawn_local(judge(Rc::clone(daemon), Rc::clone(&line), turn, budget));
+        }
+        if let Some(last) = done.drain(..).rev().find_map(|judged| judged.result) {
+            report(daemon, last.err().as_ref()).await?;
+            daemon.sending.nudge();
+            daemon.update_feed().await?;
+        }
+        if running.is_empty() && line.halted.get() && !std::mem::replace(&mut told_of_halt, true) {
+            tell_of_halt(daemon).await?;
         }
         if running.is_empty() {
             let pause = pause(daemon, &line, budget, uptime).await?;
             daemon.judging.idle_during(&daemon.sending, daemon.judging.rest(pause)).await;
-            continue;
+        } else {
+            done = daemon.judging.gather(&mut running, STUCK).await?;
         }
-        let done = daemon.judging.gather(&mut running, STUCK).await?;
-        let Some(last) = done.iter().rev().find_map(|judged| judged.result.as_ref()) else {
-            daemon.persist(|store| record_all(daemon, store, &done, &[])).await?;
-            continue;
-        };
-        let calls = daemon.judge.take_calls();
-        daemon.persist(|store| record_all(daemon, store, &done, &calls)).await?;
-        report(daemon, last.as_ref().err()).await?;
-        daemon.sending.nudge();
-        daemon.update_feed().await?;
     }
 }
 
@@ -159,11 +159,6 @@ async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, mut turn: Turn, budget: Optio
 fn given_up(model: &Model) -> Opinion {
     let answer = Answer::Rejected("no attempt ever ended");
     Opinion { model: model.name().into(), answer, attempts: 0, letter_was_cut: false, review: Review::NotAsked }
-}
-
-fn record_all(daemon: &Daemon, store: &Store, done: &[Judged], calls: &[Call]) -> Result<(), StoreError> {
-    calls.iter().try_for_each(|call| store.add_call(call, Timestamp::now()))?;
-    done.iter().try_for_each(|judged| record(daemon, store, judged))
 }
 
 fn record(daemon: &Daemon, store: &Store, Judged { turn, budget, result }: &Judged) -> Result<(), StoreError> {

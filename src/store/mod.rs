@@ -104,7 +104,7 @@ impl Store {
 
     fn checked_version(&self, path: &Path, scrutiny: Scrutiny) -> Result<u32> {
         let damaged = |why: &str| Err(StoreError::Damaged(path.into(), why.into()));
-        self.db.execute_batch("PRAGMA cache_size = -1024")?;
+        self.db.execute_batch("PRAGMA cache_size = -512")?;
         let (application, version, tables): (u32, u32, u32) = self.db.query_row(
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
              FROM pragma_application_id, pragma_user_version",
