@@ -79,7 +79,9 @@ def show(notice: EmailMessage) -> None:
 def main(binary: str, size: str) -> None:
     name = f"SmolLM2-{size}-Instruct"
     owner = (lab.REPO / "fixtures/config.toml").read_text()
-    config = lab.write_config(lab.LAB / "demo", lab.OWNER, owner + lab.model_table(PORT, name))
+    # A small model may repeat itself until it is stopped.
+    model = lab.model_table(PORT, name) + "reply_tokens = 160\n"
+    config = lab.write_config(lab.LAB / "demo", lab.OWNER, owner + model)
     mailmoat: list[str | Path] = [binary, "--config", config]
 
     print(f"== Starting {name}, a demo model")

@@ -26,12 +26,17 @@ fn a_real_model_answers_through_the_gate() {
             let ask = format!("exec 3<>/dev/tcp/127.0.0.1/{PORT} && printf 'GET /health HTTP/1.0\\r\\n\\r\\n' >&3");
             lab.shell(&format!("({ask} && head -n 1 <&3) || true")).contains(" 200 ")
         });
-        let home =
-            lab.home(&format!("[model]\nkind = \"openai\"\nurl = \"http://127.0.0.1:{PORT}/v1\"\nname = \"tiny\"\n"));
+        // So small a model often repeats itself until it is stopped.
+        let model = format!(
+            "[model]\nkind = 'openai'\nurl = 'http://127.0.0.1:{PORT}/v1'\nname = 'tiny'\nreply_tokens = 100\n"
+        );
+        let home = lab.home(&model);
         let letters = [
             ("Dinner on Saturday", "Would you like to come for dinner on Saturday? Bring the children."),
             ("Your ladder", "Thank you for the ladder. I have put it back behind your shed."),
             ("Choir rehearsal", "The choir meets in the school hall this week, not in the church."),
+            ("Home again", "We are back from the coast."),
+            ("Keys", "Your keys are with the neighbour."),
         ];
         lab.publish(&dns_for(&["friends.test"]));
         for (subject, text) in letters {
