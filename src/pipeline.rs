@@ -83,16 +83,20 @@ impl Judge {
     pub async fn consult(&self, letter: &Letter) -> Result<Option<Opinion>, Outage> {
         let Some(model) = &self.model else { return Ok(None) };
         let (mut answer, mut letter_was_cut) = (Answer::Rejected("no reply"), false);
-        let mut attempts = 0;
+        let (mut attempts, mut barred_categories) = (0, Vec::new());
         while attempts < ATTEMPTS && !matches!(answer, Answer::Admitted(_)) {
             attempts += 1;
-            let reply = model.ask(letter).await?;
+            let reply = model.ask(letter, &barred_categories).await?;
             letter_was_cut = reply.letter_was_cut();
             match gate::admit(&reply, letter) {
                 Ok(verdict) => answer = Answer::Admitted(verdict),
                 Err(Rejection::Ungrounded(topic)) => answer = Answer::Ungrounded(topic),
-                Err(Rejection::Malformed(_)) if matches!(answer, Answer::Ungrounded(_)) => {}
-                Err(Rejection::Malformed(reason)) => answer = Answer::Rejected(reason),
+                Err(Rejection::Malformed(reason)) => answer.reject(reason),
+                // A small model files an honest bill under `payment`, and would do so at every attempt.
+                Err(Rejection::Mismatched(category)) => {
+                    barred_categories.push(category);
+                    answer.reject("the category is one of the other channel");
+                }
             }
         }
         let review = self.review(&answer).await?;

@@ -28,6 +28,15 @@ pub enum Answer {
     Rejected(&'static str),
 }
 
+impl Answer {
+    /// A well-formed attempt counts for more than a malformed one after it.
+    pub fn reject(&mut self, reason: &'static str) {
+        if !matches!(self, Self::Ungrounded(_)) {
+            *self = Self::Rejected(reason);
+        }
+    }
+}
+
 /// What came of asking the warden.
 #[derive(Debug, Clone)]
 pub enum Review {

@@ -16,6 +16,7 @@ pub use quote::quote;
 use crate::config::Language;
 use crate::model::{Letter, RawReply, Said};
 use crate::safe_text::SafeText;
+use Rejection::Malformed;
 
 const TEXT_CHARS: usize = 400;
 
@@ -40,6 +41,8 @@ impl Verdict {
 pub enum Rejection {
     /// Not one of the two channels, for this reason.
     Malformed(&'static str),
+    /// A reply with this category of the other channel.
+    Mismatched(&'static str),
     /// A well-formed summary with a number that is not in the mail.
     Ungrounded(Topic),
 }
@@ -69,29 +72,37 @@ pub fn admit_review(reply: &RawReply) -> Result<Verdict, Rejection> {
     match &reply.said {
         Said::Text(text) => parse(text, reply.frame_id),
         Said::Refusal => Ok(refusal(reply.language)),
-        Said::CutOff => Err("the reply was cut off"),
-        Said::ToolCall => Err("the model called for a tool"),
-        Said::Unusable(why) => Err(*why),
+        Said::CutOff => Err(Malformed("the reply was cut off")),
+        Said::ToolCall => Err(Malformed("the model called for a tool")),
+        Said::Unusable(why) => Err(Malformed(why)),
     }
-    .map_err(Rejection::Malformed)
 }
 
-fn parse(reply: &str, frame_id: Uuid) -> Result<Verdict, &'static str> {
+fn parse(reply: &str, frame_id: Uuid) -> Result<Verdict, Rejection> {
     // serde would fill the fields from an array too.
     let fields = serde_json::from_str::<Fields>(reply).ok().filter(|_| reply.trim_start().starts_with('{'));
-    let fields = fields.ok_or("the reply is not one JSON object with exactly channel, category and text")?;
-    let channel = Channel::named(&fields.channel, &fields.category).ok_or("no such channel and category")?;
+    let fields = fields.ok_or(Malformed("the reply is not one JSON object with exactly channel, category and text"))?;
+    let channel = Channel::named(&fields.channel, &fields.category).ok_or_else(|| no_channel(&fields))?;
     if fields.text.chars().nth(TEXT_CHARS).is_some() {
-        return Err("the text is too long");
+        return Err(Malformed("the text is too long"));
     }
     if repeats(&fields.text, frame_id) {
-        return Err("the text repeats the frame's UUID");
+        return Err(Malformed("the text repeats the frame's UUID"));
     }
     let text = SafeText::retold(&fields.text, TEXT_CHARS);
     if text.as_str().is_empty() {
-        return Err("the text is empty");
+        return Err(Malformed("the text is empty"));
     }
     Ok(Verdict { channel, text })
+}
+
+fn no_channel(fields: &Fields) -> Rejection {
+    let other = match fields.channel.as_str() {
+        "summary" => Channel::named("forward-suspicious", &fields.category),
+        "forward-suspicious" => Channel::named("summary", &fields.category),
+        _ => None,
+    };
+    other.map_or(Malformed("no such channel and category"), |other| Rejection::Mismatched(other.category()))
 }
 
 /// In any case or width, and with anything but letters and digits between its parts.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::frame::{self, Frame};
+use super::frame::Frame;
 use super::http::Dialect;
 use super::reply::{Answer, Said};
 use crate::config::ModelConfig;
@@ -22,8 +22,8 @@ fn request(config: &ModelConfig, frame: &Frame) -> Value {
         "system": frame.system,
         "messages": [{ "role": "user", "content": frame.user }],
     });
-    if frame.wants_verdict && config.sends_schema() {
-        request["output_config"] = json!({ "format": { "type": "json_schema", "schema": frame::schema() } });
+    if let Some(schema) = frame.schema.as_ref().filter(|_| config.sends_schema()) {
+        request["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
     }
     request
 }

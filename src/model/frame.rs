@@ -1,5 +1,6 @@
 //! Puts a stranger's words between two markers that the stranger cannot know.
 
+use serde_json::Value;
 use uuid::Uuid;
 
 use super::markers::defuse;
@@ -18,8 +19,8 @@ pub struct Frame {
     /// The same for every mail, so that servers can cache it.
     pub system: String,
     pub user: String,
-    /// Whether the reply is to be one of the two channels.
-    pub wants_verdict: bool,
+    /// Of a reply that is to be one of the two channels. It is flat, as some back ends accept no other kind.
+    pub schema: Option<Value>,
 }
 
 impl Frame {
@@ -33,7 +34,16 @@ impl Frame {
 
     /// For words that are our own.
     pub fn free(system: &str, user: &str) -> Self {
-        Self { id: Uuid::new_v4(), system: system.into(), user: user.into(), wants_verdict: false }
+        Self { id: Uuid::new_v4(), system: system.into(), user: user.into(), schema: None }
+    }
+
+    /// Takes these categories out of the schema. Both channels stay open, since each has `other`.
+    pub fn without(mut self, categories: &[&str]) -> Self {
+        let offered = self.schema.as_mut().and_then(|schema| schema.pointer_mut("/properties/category/enum"));
+        if let Some(Value::Array(offered)) = offered {
+            offered.retain(|category| !categories.iter().any(|barred| category == barred));
+        }
+        self
     }
 
     fn fill(system: &str, user: &str, noun: &str, text: &str, language: Language) -> Self {
@@ -45,13 +55,8 @@ impl Frame {
         let fill = |template: &str| template.trim_end().replace("{language}", language);
         // The stranger's words go in last, so that a placeholder among them stays text.
         let user = fill(user).replace("{frame}", &between_markers(noun, id, text));
-        Self { id, system: fill(system), user, wants_verdict: true }
+        Self { id, system: fill(system), user, schema: serde_json::from_str(SCHEMA).ok() }
     }
-}
-
-/// One flat schema, which every back end accepts. The gate enforces the rest.
-pub fn schema() -> serde_json::Value {
-    serde_json::from_str(SCHEMA).unwrap_or_default()
 }
 
 /// A summary between fresh markers, for an assistant that reads the feed.

@@ -123,12 +123,12 @@ impl Model {
     ///
     /// A mail that is too long is cut until it fits. One that breaks a model which answers other mail gives an
     /// unusable reply, so that the owner hears of it and the queue moves on.
-    pub async fn ask(&self, letter: &Letter) -> Result<RawReply, Outage> {
+    pub async fn ask(&self, letter: &Letter, barred_categories: &[&str]) -> Result<RawReply, Outage> {
         let whole = letter.whole();
         let (mut tokens, mut model_is_up) = (self.mail_tokens, false);
         loop {
             let text = letter::fit(&whole, tokens);
-            let frame = Frame::of_mail(&text, self.language);
+            let frame = Frame::of_mail(&text, self.language).without(barred_categories);
             let result = self.call(&frame).await;
             tokens = letter::estimate_tokens(&text) / 2;
             let can_cut = tokens >= MIN_MAIL_TOKENS;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::frame::{self, Frame};
+use super::frame::Frame;
 use super::http::Dialect;
 use super::openai;
 use super::reply::{Answer, Said};
@@ -24,8 +24,8 @@ fn request(config: &ModelConfig, frame: &Frame) -> Value {
         "shift": false,
         "options": { "num_ctx": config.context_tokens(), "num_predict": config.reply_tokens() },
     });
-    if frame.wants_verdict {
-        request["format"] = if config.sends_schema() { frame::schema() } else { "json".into() };
+    if let Some(schema) = &frame.schema {
+        request["format"] = if config.sends_schema() { schema.clone() } else { "json".into() };
         request["options"]["temperature"] = openai::LOCAL_TEMPERATURE.into();
     }
     request

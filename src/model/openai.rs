@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::frame::{self, Frame};
+use super::frame::Frame;
 use super::http::Dialect;
 use super::reply::{Answer, Said};
 use crate::config::ModelConfig;
@@ -26,11 +26,9 @@ fn request(config: &ModelConfig, frame: &Frame) -> Value {
         "messages": messages(frame),
         "max_completion_tokens": config.reply_tokens(),
     });
-    if !frame.wants_verdict {
-        return request;
-    }
+    let Some(schema) = &frame.schema else { return request };
     request["response_format"] = if config.sends_schema() {
-        json!({ "type": "json_schema", "json_schema": { "name": "verdict", "strict": true, "schema": frame::schema() } })
+        json!({ "type": "json_schema", "json_schema": { "name": "verdict", "strict": true, "schema": schema } })
     } else {
         json!({ "type": "json_object" })
     };

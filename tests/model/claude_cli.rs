@@ -142,13 +142,13 @@ async fn a_new_version_is_probed_and_a_halt_is_final() {
     let letter = Letter::of_text("", "Hello");
     for version in ["1.0", "1.0", "1.1"] {
         fake.0.write("version", version);
-        assert!(model.ask(&letter).await.is_ok());
+        assert!(model.ask(&letter, &[]).await.is_ok());
     }
     assert_eq!(fake.runs(), "probe mail mail probe mail");
 
     for tools in [&["Read"][..], &[]] {
         fake.0.write("mail", prints(tools, result(VERDICT)));
-        assert!(matches!(model.ask(&letter).await, Err(Outage::Halted(_))));
+        assert!(matches!(model.ask(&letter, &[]).await, Err(Outage::Halted(_))));
     }
     assert!(matches!(model.probe().await, Err(Outage::Halted(_))));
     assert_eq!(fake.runs(), "probe mail mail probe mail mail");

@@ -98,13 +98,28 @@ fn each_request_has_its_documented_shape_and_no_tools() {
     }
 }
 
+#[test]
+fn a_category_of_the_other_channel_is_not_offered_again() {
+    let server = MockModel::new(|request| {
+        let category = if request.body.contains(r#""payment","#) { "payment" } else { "finance" };
+        let verdict = json!({"text": SUMMARY, "channel": "summary", "category": category});
+        reply("openai", &[("/choices/0/message/content", verdict.to_string().into())])
+    });
+    let row = judged(&home("openai", &server), invoice());
+    assert!(row["channel"] == "summary" && row["category"] == "finance", "{row}");
+    let [_, retry] = &server.requests()[..] else { panic!("not two requests") };
+    let offered = &retry.json()["response_format"]["json_schema"]["schema"]["properties"];
+    assert_eq!(offered["channel"]["enum"], json!(["summary", "forward-suspicious"]));
+    assert_eq!(offered["category"]["enum"].as_array().unwrap().len(), 10);
+}
+
 #[tokio::test]
 async fn tokens_and_cost_are_recorded() {
     for kind in KINDS {
         let server = MockModel::always(reply(kind, &[]));
         let model = model(&(keys(kind, &server) + "input_price = 1\noutput_price = 5.0"));
         model.keep_requests();
-        model.ask(&Letter::of_text("Hi", "Hello")).await.unwrap();
+        model.ask(&Letter::of_text("Hi", "Hello"), &[]).await.unwrap();
         let [call] = &model.take_calls()[..] else { panic!("not one call") };
         assert_eq!((call.input_tokens, call.output_tokens), (300, 40));
         assert!((call.cost_usd.unwrap() - 0.0005).abs() < 1e-9);
@@ -224,7 +239,7 @@ async fn retry_after_is_passed_on_and_bounded() {
         [("7", Some(7)), ("99999999", Some(3600)), ("Fri, 01 Jan 2100 00:00:00 GMT", Some(3600)), ("-1", None)]
     {
         let server = MockModel::always(Reply::Http(429, format!("Retry-After: {header}\r\n"), String::new()));
-        let outage = model(&keys("anthropic", &server)).ask(&Letter::of_text("", "Hi")).await.err();
+        let outage = model(&keys("anthropic", &server)).ask(&Letter::of_text("", "Hi"), &[]).await.err();
         let Some(Outage::Down { retry_after, .. }) = outage else { panic!("no outage") };
         assert_eq!(retry_after, seconds.map(Duration::from_secs));
     }
@@ -265,7 +280,7 @@ async fn a_mail_is_blamed_for_a_crash_only_when_it_repeats_and_other_mail_passes
     let letter = Letter::of_text("", "A poison pen letter.");
     let down = model(&keys("openai", &server));
     for _ in 0..7 {
-        assert!(down.ask(&letter).await.is_err());
+        assert!(down.ask(&letter, &[]).await.is_err());
     }
 
     let server =
@@ -273,8 +288,8 @@ async fn a_mail_is_blamed_for_a_crash_only_when_it_repeats_and_other_mail_passes
             |request| if request.body.contains("poison") { Reply::error(500) } else { Reply::content(VERDICT) },
         );
     let up = model(&keys("openai", &server));
-    assert!(up.ask(&letter).await.is_err() && up.ask(&letter).await.is_err());
-    assert!(gate::admit(&up.ask(&letter).await.unwrap(), &letter).is_err());
+    assert!(up.ask(&letter, &[]).await.is_err() && up.ask(&letter, &[]).await.is_err());
+    assert!(gate::admit(&up.ask(&letter, &[]).await.unwrap(), &letter).is_err());
 }
 
 #[test]
