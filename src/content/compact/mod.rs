@@ -19,8 +19,8 @@ pub(super) fn text(visible: &str, subject: &str) -> String {
     codes::mask(&shorten(visible), subject).trim_end().into()
 }
 
-pub(super) fn subject(subject: &str, text: &str) -> String {
-    codes::mask(&shorten(subject), &shorten(super::start_of(text, CONTEXT_BYTES))).trim_end().into()
+pub(super) fn subject(subject: &str, compact_text: &str) -> String {
+    codes::mask(&shorten(subject), super::start_of(compact_text, CONTEXT_BYTES)).trim_end().into()
 }
 
 /// Where a browser would go, in lower-case ASCII.
@@ -37,7 +37,9 @@ fn shorten(text: &str) -> String {
     let mut short = String::with_capacity(text.len());
     for line in text.lines() {
         for (index, word) in line.split_ascii_whitespace().enumerate() {
-            short.extend((index > 0).then_some(' '));
+            if index > 0 {
+                short.push(' ');
+            }
             shorten_word(word, &mut short);
         }
         short.push('\n');
@@ -46,6 +48,10 @@ fn shorten(text: &str) -> String {
 }
 
 fn shorten_word(mut word: &str, short: &mut String) {
+    // Most words are letters and perhaps a stop.
+    if word.bytes().rev().skip(1).all(|byte| byte.is_ascii_alphanumeric()) && !word.ends_with('/') {
+        return short.push_str(word);
+    }
     while let Some((before, url, after)) = split_at_url(word) {
         short.push_str(before);
         let has_scheme = url.split('/').next().is_some_and(|start| start.ends_with(':'));

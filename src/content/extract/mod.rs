@@ -28,8 +28,8 @@ pub(super) fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
     walk.part(&root)?;
 
     let mut transcript = walk.transcript;
-    transcript.subject = compact::subject(&heading.subject, &transcript.compact);
     transcript.compact = compact::text(&transcript.compact, &heading.subject);
+    transcript.subject = compact::subject(&heading.subject, &transcript.compact);
     transcript.bounced_message_id = bounced_message_id(&root);
     if root.headers.has(TOKEN_HEADER) {
         let leaves: Vec<_> = root.leaves().into_iter().map(Part::bytes).collect();
