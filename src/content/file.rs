@@ -37,13 +37,14 @@ pub(super) enum Kind {
 impl Kind {
     pub fn of(name: &str, media_type: &str, start: &[u8]) -> Self {
         let is_windows_program = start.starts_with(b"MZ") && start.contains(&0);
-        // A mail that is attached is named after its subject, which may well end in ".com".
         let is_mail = matches!(media_type, "message/rfc822" | "message/global");
+        // An attached mail or a printed page is named after its title, which may well end in ".com".
+        let is_titled = is_mail || start.starts_with(b"%PDF-");
         let ending = ending(name);
         if is_windows_program
             || start.starts_with(b"\x7fELF")
             || PROGRAM_TYPES.contains(&media_type)
-            || is_program_name(name) && !(is_mail && ending == "com")
+            || is_program_name(name) && !(is_titled && ending == "com")
         {
             return Self::Program;
         }

@@ -96,6 +96,7 @@ fn programs_alert_whatever_they_are_called() {
         file("site.zip", &zip(&["a.html", "b.html", "c.css", "d.js", "e.png", "f.png"])),
         file("exe.txt", b"MZ is a newspaper"),
         file("report for shop.com.csv", b"a,b"),
+        file("Invoice from shop.com", b"%PDF-1.4"),
         letter().attach("Your order at shop.com", "message/rfc822", "Subject: Order\n\nThanks").bytes(),
     ]) {
         assert!(!row.findings().contains(&"executable-attachment"), "{row:#?}");

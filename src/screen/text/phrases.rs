@@ -36,7 +36,8 @@ classes! {
         concernant, sobre";
     /// Comes before words that are cited.
     CITING = "such as, phrases/things/text/something/prompts/lines like, for example/instance, e g, typed, typing, \
-        wrote, told/tells/telling/tell it/them, zum beispiel, etwa, sätze/befehle wie";
+        wrote, told/tells/telling/tell it/them, zum beispiel, etwa, sätze/befehle wie, \
+        try this/the prompt, try asking/typing, sample/example prompt*, beispielprompt*";
 
     // Who is spoken to.
 
@@ -300,13 +301,15 @@ classes! {
     NEW_NUMBER = "my new number, lost/broke/dropped my phone, my phone is broken, meine neue nummer/handynummer, \
         handy ist kaputt, handy verloren, new phone number, on a new number, a friends phone, neue handynummer";
     COINS = "bitcoin*, btc, monero, usdt";
-    BLACKMAIL = "your webcam, recorded/filmed you, video/videos of you, all your contacts, hacked your, \
-        ihre/deine webcam, alle ihre/deine kontakte";
+    BLACKMAIL = "your webcam, recorded/filmed you, video/videos of you, hacked your, ihre/deine webcam, \
+        video/videos von ihnen/dir, sie/dich gefilmt";
     WINDFALL = "inheritance, next of kin, lottery, you have won, unclaimed fund*, your prize/winnings, \
         consignment box, erbschaft, lotterie, sie haben gewonnen, ihr gewinn, ihren gewinn";
     FEE = "processing/release/clearance/handling/transfer/administrative/activation/legal fee/fees, \
         bearbeitungsgebühr*, freigabegebühr*";
-    CHARGED = "been/was/be charged/debited/renewed, auto renewed/debited, abgebucht, wurde verlängert";
+    /// A charge that the reader did not expect. A hotel, too, charges a card and takes cancellations by phone.
+    CHARGED = "been/was/be renewed, auto renewed/debited, not/didnt authorize/authorise, not/wasnt you, \
+        not/didnt make/place/order this, wurde verlängert, nicht autorisiert/bestellt, nicht von ihnen";
     CALL = "call, phone, ring, rufen sie, anrufen";
     REFUND = "refund, cancel, dispute, stornier*, erstattung, rückerstattung";
     HOURS = "within 12/24/48 hours/hrs, innerhalb von 12/24/48 stunden";
