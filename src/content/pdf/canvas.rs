@@ -19,6 +19,8 @@ const MIN_CONTRAST: f32 = 0.08;
 const PAPER: Colour = [1.0; 3];
 /// So many comparisons of a glyph with a shape take as long as drawing a mark.
 const COMPARISONS_PER_MARK: usize = 200;
+/// Each form opens a clip, and entering a form is what takes the time.
+const MARKS_PER_CLIP: usize = 4;
 
 type Colour = [f32; 3];
 
@@ -218,7 +220,7 @@ impl<'a> Device<'a> for Canvas<'_> {
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
-        self.spend(1);
+        self.spend(MARKS_PER_CLIP);
         self.outer_clips.push(self.clip);
         self.clip.bounds = self.clip.bounds.intersect(clip.path.bounding_box());
         self.clip.is_rectangle &= is_rectangle(&clip.path);
