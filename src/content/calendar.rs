@@ -16,6 +16,8 @@ pub(super) struct Event {
 
 pub(super) fn events(calendar: &str) -> Option<Vec<Event>> {
     let unfolded = unfold(Some(calendar.trim()).filter(|calendar| calendar.len() <= MAX_BYTES)?);
+    // The parser takes blanks at the end of a line for part of a component's name.
+    let unfolded: String = unfolded.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
     if unfolded.to_ascii_uppercase().matches("BEGIN:").count() > MAX_COMPONENTS {
         return None;
     }
