@@ -84,6 +84,18 @@ fn a_sample_shows_standings_and_would_be_alerts_and_asks_no_model_about_them() {
 
 #[test]
 #[ignore = "needs the lab"]
+fn a_sample_leaves_out_our_own_notices() {
+    in_lab(|lab| {
+        let home =
+            Home::with_config(&format!("{}{}{}", lab.sending_config(), lab.account_config(OWNER), crate::NO_MODEL));
+        home.run(&["check", "--send"]).ok();
+        lab.await_mail(OWNER, 1);
+        assert_has(&home.run(&["check", "--sample", "5"]).ok().stdout, &["has 1 mail", "Mails: 0."]);
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
 fn after_a_rebuild_with_another_address_nothing_is_sent_until_it_is_accepted() {
     in_lab(|lab| {
         let home = home_with(lab, "");

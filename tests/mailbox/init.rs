@@ -58,7 +58,10 @@ fn flags_give_a_config_that_works_with_mx_from_the_mail_that_is_there() {
 fn a_failed_login_or_a_missing_flag_leaves_nothing_behind() {
     in_lab(|lab| {
         let (home, flags) = (empty_home(), format!("{} --password-file -", lab_flags(lab)));
-        assert_has(&init(&home, &flags, "wrong").exits(1).stderr, &["refused the login", "no config was written"]);
+        assert_has(
+            &init(&home, &flags, "wrong").exits(1).stderr,
+            &["refused the login", "no config was written", "and the password."],
+        );
         for (flag, value) in [("--model", "none"), ("--imap", "mx.home.test"), ("--password-file", "-")] {
             let run = init(&home, &flags.replace(&format!(" {flag} {value}"), ""), PASSWORD);
             assert_has(&run.exits(2).stderr, &[&format!("{flag} is needed")]);

@@ -7,22 +7,25 @@ use crate::cli::terminal::{BAD, DOUBTFUL, FAINT, Progress, STRONG};
 use crate::config::{Account, Config};
 use crate::entry::MailId;
 use crate::mailbox::Survey;
-use crate::pipeline::Assessor;
+use crate::pipeline::{Assessment, Assessor};
 use crate::sender::{Standing, Verifier};
+use crate::store::StateDir;
 
 pub async fn show(account: &Account, count: u16, config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
     let assessor = Assessor::new(Verifier::online(config)?);
     let mut survey = Survey::of(account, &config.state_dir()?, config.limits.mail_bytes()).await?;
+    let key = StateDir::existing(config.state_dir()?)?.map(|state| state.notice_key()).transpose()?;
     let (mut seen, mut progress) = (HashSet::new(), Progress::start());
     let (mut alerts, mut authenticated) = (0, 0);
     writeln!(out, "\n{STRONG}Recent mail of {}{STRONG:#}", account.address)?;
     for place in survey.newest(count).await? {
         progress.show("Fetching");
         let Some(mail) = survey.mail(&place).await? else { continue };
-        if !seen.insert(MailId::of(&mail).as_str().to_owned()) {
+        let Assessment { profile, content, .. } = assessor.assess(&mail, Some(account), config).await?;
+        let is_own_notice = key.as_ref().is_some_and(|key| key.recognises(&content));
+        if is_own_notice || !seen.insert(MailId::of(&mail).as_str().to_owned()) {
             continue;
         }
-        let profile = assessor.assess(&mail, Some(account), config).await?.profile;
         let standing = profile.sender().standing();
         progress.clear();
         let colour = if standing == Standing::Failed { BAD } else { anstyle::Style::new() };

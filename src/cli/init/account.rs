@@ -191,9 +191,9 @@ impl Setup {
         let mut survey = loop {
             let account = self.account()?;
             tries += 1;
-            match Survey::of(&account, &state_dir, HEADER_BYTES).await {
+            match Survey::of(&account, &state_dir, HEADER_BYTES).await.map_err(|error| without_files(error, &account)) {
                 Err(MailboxError::Refused(why)) if was_typed && tries < PASSWORD_TRIES => {
-                    terminal::remark(why.split(" Check the user name").next().unwrap_or_default());
+                    terminal::remark(why);
                     account.secret_files().for_each(|file| self.files.take_back(file));
                     let user = account.credentials()?.user;
                     let corrected = self.dialogue.ask_text("User name", "--user", Some(&user))?;
@@ -278,6 +278,14 @@ impl Setup {
     fn account(&self) -> anyhow::Result<Account> {
         self.config()?.accounts.pop().context("the draft has no account")
     }
+}
+
+/// The copy of a refused password is taken back, so the advice must not point to it.
+fn without_files(error: MailboxError, account: &Account) -> MailboxError {
+    let MailboxError::Refused(why) = error else { return error };
+    MailboxError::Refused(
+        account.secret_files().fold(why, |why, file| why.replace(&format!(" in {}", file.display()), "")),
+    )
 }
 
 /// Lets a bare host, or a host and port, stand for a URL. The usual STARTTLS ports get that scheme.
