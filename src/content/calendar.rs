@@ -16,8 +16,9 @@ pub(super) struct Event {
 
 pub(super) fn events(calendar: &str) -> Option<Vec<Event>> {
     let unfolded = unfold(Some(calendar.trim()).filter(|calendar| calendar.len() <= MAX_BYTES)?);
-    // The parser takes blanks at the end of a line for part of a component's name.
-    let unfolded: String = unfolded.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
+    // The parser refuses the whole calendar for one stray line, or for blanks after a component's name.
+    let unfolded: String =
+        unfolded.lines().filter(|line| is_property(line)).flat_map(|line| [line.trim_end(), "\n"]).collect();
     if unfolded.to_ascii_uppercase().matches("BEGIN:").count() > MAX_COMPONENTS {
         return None;
     }
@@ -35,6 +36,11 @@ pub(super) fn events(calendar: &str) -> Option<Vec<Event>> {
         calendar.components.iter().filter(is_event).map(move |event| describe(title, event))
     });
     Some(events.collect::<Vec<_>>()).filter(|events| !events.is_empty())
+}
+
+fn is_property(line: &str) -> bool {
+    let name = line.split_once(':').and_then(|(start, _)| start.split(';').next()).unwrap_or_default();
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 fn describe(title: &str, event: &Component) -> Event {

@@ -30,7 +30,8 @@ fn an_invitation_says_what_when_and_where_once() {
         letter().attach("a.ics", "text/calendar", &evening).attach("b.ics", "application/ics", &evening).bytes(),
         raw(format!(
             "Content-Type: multipart/alternative; boundary=b\n\n--b\n\nHello\n--b\nContent-Type: text/calendar\n\n{}\n--b--\n",
-            calendar("DTSTART;VALUE=DATE:20270115\r\nDTEND;VALUE=DATE:20270117").replace("\r\n", " \r\n")
+            calendar("DTSTART;VALUE=DATE:20270115\r\na stray line\r\nDTEND;VALUE=DATE:20270117")
+                .replace("\r\n", " \r\n")
         )),
     ]);
     rows[0].shows(
