@@ -50,14 +50,14 @@ impl Complaint<'_> {
             Some(402 | 429) if says(&NO_CREDIT) => (Blame::Service, "Check the account's credit and limits."),
             // A request over the whole limit for a minute can never pass.
             Some(429) if says(&["request too large"]) => (Blame::Length, "Check the account's limits."),
-            Some(402 | 409 | 429 | 503 | 529) => (Blame::Service, "It will be asked again."),
+            Some(402 | 409 | 429 | 503 | 529) => (Blame::Service, "This usually passes by itself."),
             _ if self.status == Some(413) || says(&TOO_LONG) => (Blame::Length, "Give the model a larger context."),
             _ if says(&NO_CREDIT) => (Blame::Request, "Check the account's credit and limits."),
             _ if says(&NO_SCHEMA) => {
                 (Blame::Request, "If it takes no JSON schema, set `schema = false` for the model.")
             }
             Some(400 | 422) => (Blame::Request, "Check the model's `name` and the account's limits."),
-            _ => (Blame::Unknown, "It will be asked again."),
+            _ => (Blame::Unknown, "This usually passes by itself."),
         };
         let status = self.status.map_or("with an error".into(), |status| format!("with status {status}"));
         let words = SafeText::line(&without_secrets(&text, &frame.user, key), SHOWN_CHARS);

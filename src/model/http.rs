@@ -138,7 +138,7 @@ impl Endpoint {
                 format!("{label} did not answer in {seconds} s. If it is slow, raise `timeout_seconds`."),
             )
         } else {
-            Fault::new(Blame::Unknown, format!("{label} broke off: {cause}. It will be asked again."))
+            Fault::new(Blame::Unknown, format!("{label} broke off: {cause}. This usually passes by itself."))
         }
     }
 }
