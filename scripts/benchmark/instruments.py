@@ -70,13 +70,23 @@ def mailmoat(binary: str, folder: str, more: str) -> list[str | Path]:
     return [binary, "--config", lab.write_config(scratch(), lab.BOT, f'folders = ["{folder}"]\n{more}')]
 
 
+def has_own_program(pid: str) -> bool:
+    """Between vfork and exec, a child reports all its parent's memory as its own."""
+    forked_without_exec = 0x40
+    with suppress(OSError):
+        flags = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[6]
+        return not int(flags) & forked_without_exec
+    return False
+
+
 def family(pid: int) -> Iterator[Path]:
     """The /proc folders of a process and all below it."""
     yield Path(f"/proc/{pid}")
     with suppress(OSError):
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
             for child in children.read_text().split():
-                yield from family(int(child))
+                if has_own_program(child):
+                    yield from family(int(child))
 
 
 def total(pid: int, files: str, *keys: str) -> int:
