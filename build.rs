@@ -1,10 +1,16 @@
-//! Compiles the one recipient into the binary.
+//! Compiles the one recipient and the word files into the binary.
 
-#[path = "src/outbox/address.rs"]
+#[path = "src/terms/address.rs"]
 mod address;
+#[path = "src/terms/word_files.rs"]
+mod word_files;
 
 fn main() {
     pack_relocations();
+    println!("cargo::rerun-if-changed=words");
+    if let Err(fault) = word_files::compile() {
+        println!("cargo::error={fault}");
+    }
     println!("cargo::rerun-if-env-changed=MAILMOAT_FORWARD_TO");
     let given = std::env::var_os("MAILMOAT_FORWARD_TO");
     let given = given.as_deref().map(|value| value.to_string_lossy());

@@ -13,12 +13,13 @@ use lettre::message::{Body, header::ContentTransferEncoding};
 use mail_auth::common::{parse::TxtRecordParser, verify::DomainKey};
 use mail_auth::hickory_resolver::config::{ResolverConfig, ResolverOpts};
 use mail_auth::{AuthenticatedMessage, DkimResult, MessageAuthenticator, Parameters, ResolverCache, Txt};
-use mailmoat::config::{Config, Language};
+use mailmoat::config::Config;
 use mailmoat::content::Content;
 use mailmoat::gate;
-use mailmoat::mailbox::RawMail;
+use mailmoat::mail::RawMail;
 use mailmoat::model::{Letter, RawReply};
 use mailmoat::sender::{Standing, Verifier, test_signer};
+use mailmoat::terms::Language;
 
 const ROUNDS: usize = 300;
 const REPLY: &str =
@@ -56,7 +57,7 @@ fn measure(name: &str, html: &str) {
         &|| drop(black_box(verify())),
         &|| drop(black_box(Content::read_unconfined(&mail))),
         &|| drop(black_box(mailmoat::screen::screen(&sender, &content, &config))),
-        &|| drop(black_box(Letter::new(&sender, &content).preview(Language::English))),
+        &|| drop(black_box(Letter::new(&sender, &content).preview(Language::default()))),
         &|| drop(black_box(gate::admit(&reply, &letter).unwrap())),
         &|| drop(black_box(gate::quote(&letter))),
     ])

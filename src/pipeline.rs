@@ -1,22 +1,24 @@
 //! Joins the stages in two steps: code assesses a mail, then a model may judge it.
 //! The daemon, `scan` and `replay` all come through here.
 
-use crate::config::{Account, Config, ConfigError, Language, ModelConfig};
-use crate::content::{Content, Reader, WorkerError};
-use crate::entry::Profile;
-use crate::gate::{self, Channel, Rejection};
-use crate::mailbox::RawMail;
+use crate::config::{Account, Config, ConfigError, ModelConfig};
+use crate::content::{Content, Worker, WorkerError};
+use crate::gate::{self, Rejection};
+use crate::mail::RawMail;
 use crate::model::{Call, Letter, Model, Outage};
+use crate::profile::Profile;
 use crate::route::{self, Answer, Opinion, Outcome, Review};
 use crate::screen;
 use crate::sender::{Sender, Verifier};
+use crate::terms::Channel;
+use crate::terms::Language;
 
 pub const ATTEMPTS: u32 = 3;
 
 /// Everything before the model.
 pub struct Assessor {
     verifier: Verifier,
-    reader: Reader,
+    reader: Worker,
 }
 
 pub struct Assessment {
@@ -27,7 +29,7 @@ pub struct Assessment {
 
 impl Assessor {
     pub fn new(verifier: Verifier) -> Self {
-        Self { verifier, reader: Reader::default() }
+        Self { verifier, reader: Worker::default() }
     }
 
     pub async fn assess(

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::Language;
-use crate::entry::Profile;
-use crate::gate::{self, Channel, Topic, Verdict};
+use crate::gate::Verdict;
 use crate::model::Letter;
+use crate::profile::Profile;
 use crate::safe_text::SafeText;
-use crate::screen::{Finding, FindingKind};
+use crate::screen::Finding;
+use crate::terms::FindingKind;
+use crate::terms::Language;
+use crate::terms::{Channel, Topic};
 
 /// What came of asking the model.
 #[derive(Debug, Clone)]
@@ -149,7 +151,7 @@ fn digest_entry(profile: &Profile, letter: &Letter, opinion: Option<&Opinion>) -
         Some(Answer::Ungrounded(topic)) => Some(*topic),
         _ => None,
     };
-    let (guess, sentences) = gate::quote(letter);
+    let (guess, sentences) = crate::quote::quote(letter);
     let guess = if profile.heading().bulk && matches!(guess, Topic::Other | Topic::Personal) {
         Topic::Newsletter
     } else {
@@ -159,9 +161,6 @@ fn digest_entry(profile: &Profile, letter: &Letter, opinion: Option<&Opinion>) -
 }
 
 fn private_remark(language: Language) -> SafeText {
-    let remark = match language {
-        Language::English => "Private: not given to the model.",
-        Language::German => "Privat: nicht an das Modell gegeben.",
-    };
+    let remark = crate::terms::words::outcome::PRIVATE.say(language);
     SafeText::line(remark, remark.len())
 }

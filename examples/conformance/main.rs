@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use mailmoat::config::Config;
-use mailmoat::mailbox::RawMail;
+use mailmoat::mail::RawMail;
 use mailmoat::sender::{Report, Verifier};
 use serde_json::{Map, Value};
 use yaml_rust2::{Yaml, YamlLoader};

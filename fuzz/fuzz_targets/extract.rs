@@ -3,8 +3,9 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use mailmoat::content::{Content, html};
-use mailmoat::mailbox::RawMail;
+use mailmoat::content::{Content};
+use mailmoat::reader::{html};
+use mailmoat::mail::RawMail;
 
 fuzz_target!(|bytes: &[u8]| {
     if !bytes.starts_with(b"<") {

@@ -3,9 +3,10 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use mailmoat::config::Language;
+use mailmoat::terms::Language;
 use mailmoat::gate;
-use mailmoat::model::{Letter, RawReply, forged_marker};
+use mailmoat::model::{Letter, RawReply};
+use mailmoat::terms::markers::{forged_marker};
 use mailmoat::safe_text::{SafeText, json_line};
 
 const LIVE: [&str; 9] = ["https://", " mailto:a", "a.com ", "@a", "<a", "</", "](", "![", "`"];
@@ -34,5 +35,5 @@ fuzz_target!(|input: &str| {
     check(&gate::quote(&letter).1);
     check(&SafeText::line(reply, reply.len() % 64));
     assert!(forged_marker(mail).is_none_or(|marker| mail.contains(marker)));
-    assert!(!letter.preview(Language::English).1.contains("<|"));
+    assert!(!letter.preview(Language::default()).1.contains("<|"));
 });

@@ -21,7 +21,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     } else {
         let notices = daemon::send_digest(&config).await?;
         let in_all = if notices > 1 { format!(", {notices} notices in all") } else { String::new() };
-        writeln!(terminal::stdout(), "Sent the digest to {}{in_all}.", crate::outbox::FORWARD_TO)?;
+        writeln!(terminal::stdout(), "Sent the digest to {}{in_all}.", crate::terms::FORWARD_TO)?;
     }
     Ok(ExitCode::SUCCESS)
 }

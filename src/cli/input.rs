@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::config::{Account, Config, ConfigError, ModelConfig};
-use crate::entry::{Entry, MailId, Profile};
-use crate::mailbox::RawMail;
+use crate::entry::Entry;
+use crate::mail::MailId;
+use crate::mail::RawMail;
 use crate::mailbox::files::{self, FileError, FileMail};
 use crate::pipeline::{Assessment, Assessor, Judge};
+use crate::profile::Profile;
 use crate::route::Outcome;
 use crate::sender::Verifier;
 

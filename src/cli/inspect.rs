@@ -10,13 +10,14 @@ use serde_json::json;
 use super::input::{self, IN_FLIGHT, Surroundings};
 use super::row;
 use super::terminal::{self, STRONG};
-use crate::config::{Config, Language};
+use crate::config::Config;
 use crate::content::Content;
 use crate::entry::Entry;
 use crate::mailbox::files::FileError;
 use crate::model::Letter;
 use crate::route;
 use crate::safe_text::SafeText;
+use crate::terms::Language;
 
 /// A terminal is no place for more; `--json` has it all.
 const BLOCK_CHARS: usize = 200_000;

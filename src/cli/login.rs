@@ -8,7 +8,7 @@ use super::terminal::{self, GOOD, STRONG};
 use crate::config::{Account, Config, ConfigError};
 use crate::mailbox::Survey;
 use crate::net::oauth::{Instruction, Tokens};
-use crate::store::StateDir;
+use crate::state_dir::StateDir;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -23,7 +23,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::{Config, ConfigError};
-use crate::store::{StateDir, Store};
+use crate::state_dir::StateDir;
+use crate::store::Store;
 
 /// Lets a language model read strangers' mail without giving them anything to work with.
 #[derive(Parser)]
@@ -89,7 +90,7 @@ pub fn main() -> ExitCode {
 }
 
 fn definition() -> clap::Command {
-    let version = format!("{} (sends to {})", env!("CARGO_PKG_VERSION"), crate::outbox::FORWARD_TO);
+    let version = format!("{} (sends to {})", env!("CARGO_PKG_VERSION"), crate::terms::FORWARD_TO);
     Cli::command().version(&*version.leak())
 }
 
@@ -165,7 +166,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 /// The store and its folder, or `None` if no daemon has run yet.
 fn existing_store(config: &Config) -> anyhow::Result<Option<(StateDir, Store)>> {
     let Some(state) = StateDir::existing(config.state_dir()?)? else { return Ok(None) };
-    let store = state.store()?;
+    let store = Store::open(&state)?;
     Ok(Some((state, store)))
 }
 

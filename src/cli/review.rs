@@ -11,8 +11,9 @@ use super::terminal::{self, STRONG};
 use crate::config::Config;
 use crate::entry::Entry;
 use crate::safe_text::SafeText;
-use crate::screen::{FindingKind, Level};
-use crate::store::{Found, State, StateDir, Store};
+use crate::state_dir::StateDir;
+use crate::store::{Found, State, Store};
+use crate::terms::{FindingKind, Level};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
-use crate::config::Language;
 use crate::entry::Entry;
 use crate::safe_text::{self, SafeText};
 use crate::sender::Standing;
+use crate::terms::Language;
 
 /// The fields that every command's JSON has. They are escaped, and not defanged.
 pub fn identity_json(entry: &Entry) -> Value {

@@ -13,11 +13,11 @@ use super::input::{self, IN_FLIGHT, Surroundings};
 use super::row;
 use super::terminal::{self, Progress};
 use crate::config::Config;
-use crate::entry::Profile;
 use crate::mailbox::files::FileError;
 use crate::model::{Letter, Model, Outage};
 use crate::notice::Digest;
 use crate::pipeline::Judge;
+use crate::profile::Profile;
 use crate::route::Outcome;
 
 /// After this many outages in a row, the rest of the mail is left unchecked.

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::Address;
-use crate::screen::FindingKind;
-use crate::sender::{domain, list_name};
+use crate::mail::domain;
+use crate::mail::domain::list_name;
+use crate::terms::FindingKind;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "Table")]

@@ -11,7 +11,9 @@ mod secret;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+
+use crate::terms::Language;
 
 pub use account::{Account, Credentials, Fingerprint, Folder, OAuth, Proof, Protocol, Server, ServerUrl, Smtp, Trust};
 pub use contact::Contact;
@@ -55,17 +57,8 @@ pub struct Owner {
 impl Owner {
     /// The compiled-in address and the configured ones, in lower case.
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(crate::outbox::FORWARD_TO).chain(self.addresses.iter().map(Address::as_str))
+        std::iter::once(crate::terms::FORWARD_TO).chain(self.addresses.iter().map(Address::as_str))
     }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Language {
-    #[default]
-    #[serde(rename = "en", alias = "EN")]
-    English,
-    #[serde(rename = "de", alias = "DE")]
-    German,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -3,50 +3,15 @@
 //! Trusts nothing. Only the header block is read in this process; MIME, HTML and PDF are parsed by a worker in a
 //! sandbox, whose replies are bounded and checked like mail.
 
-mod calendar;
-mod compact;
-mod decode;
-mod extract;
-mod file;
-mod fingerprint;
-mod header;
-mod heading;
-pub mod html;
-mod invisible;
-mod mime;
-mod pdf;
-mod report;
-mod tnef;
-mod transcript;
 mod worker;
 
-use serde::{Deserialize, Serialize};
+use crate::mail::{Headers, Heading, RawMail, TOKEN_HEADER};
+use crate::reader::transcript::Transcript;
+pub use crate::reader::transcript::{Attachment, Link};
+use crate::safe_text::secrets;
+pub use worker::{Sandbox, Worker, WorkerError, serve_if_worker};
 
-use crate::mailbox::RawMail;
-pub use fingerprint::fingerprint;
-pub(crate) use header::Headers;
-pub use heading::Heading;
-use html::OverLimit;
-use transcript::Transcript;
-pub use worker::{Reader, Sandbox, WorkerError, serve_if_worker};
-
-const TOKEN_HEADER: &str = "X-Mailmoat-Token";
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Attachment {
-    pub name: String,
-    pub read: bool,
-}
-
-/// A visible link.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Link {
-    pub text: String,
-    /// Where a browser would go, in lower-case ASCII.
-    pub host: String,
-}
-
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Content {
     heading: Heading,
     token: Option<String>,
@@ -63,18 +28,15 @@ impl Content {
         Self::new(mail, Err(why.into()))
     }
 
-    /// Parses in this process, with no sandbox and no limit on time or memory: for fuzzing, benchmarks and tests.
-    pub fn read_unconfined(mail: &RawMail) -> Self {
-        Self::new(mail, extract::transcribe(mail.bytes()).map_err(|limit| limit.to_string()))
-    }
-
     fn new(mail: &RawMail, parsed: Result<Transcript, String>) -> Self {
         let headers = Headers::split(mail.bytes()).0;
         let mut concealed = String::new();
         let heading = Heading::read(headers, &mut concealed);
         let (mut transcript, why_unreadable) = match parsed {
             Ok(transcript) => (transcript, None),
-            Err(why) => (Transcript { subject: compact::subject(&heading.subject, ""), ..<_>::default() }, Some(why)),
+            Err(why) => {
+                (Transcript { subject: secrets::mask_subject(&heading.subject, ""), ..<_>::default() }, Some(why))
+            }
         };
         transcript.concealed.insert_str(0, &concealed);
         Self {
@@ -158,13 +120,8 @@ impl Content {
         self.transcript.bounced_message_id.as_deref()
     }
 
-    /// The mail's `X-Mailmoat-Token` header, with the [`fingerprint`] of its subject and all its decoded leaf parts.
+    /// The mail's `X-Mailmoat-Token` header, with the fingerprint of its subject and all its decoded leaf parts.
     pub fn claimed_token(&self) -> Option<(&str, [u8; 32])> {
         self.token.as_deref().zip(self.transcript.fingerprint).filter(|_| !self.mail_is_cut)
     }
-}
-
-/// The longest start of `text` that fits in `max_bytes`.
-fn start_of(text: &str, max_bytes: usize) -> &str {
-    text.split_at(text.floor_char_boundary(max_bytes)).0
 }

@@ -11,11 +11,11 @@ use tokio::task::JoinSet;
 use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
 use super::{Daemon, echo, vitals};
 use crate::content::{Content, WorkerError};
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
 use crate::pipeline::Assessment;
-use crate::screen::Layer;
 use crate::sender::Sender;
 use crate::store::{Claim, Fetched, Queue, Store, StoreError};
+use crate::terms::Layer;
 
 /// Many mails may wait for DNS at once, as long as they are small.
 const MOST_MAILS: usize = 24;

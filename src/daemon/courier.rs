@@ -9,13 +9,15 @@ use super::compose::Composer;
 use super::vitals;
 use crate::config::Config;
 use crate::notice;
-use crate::outbox::{FORWARD_TO, Outbox, SendError};
-use crate::store::{Lock, Shape, StateDir, Store, StoreError, StoredNotice};
+use crate::outbox::{Outbox, SendError};
+use crate::state_dir::{Lock, StateDir};
+use crate::store::{Shape, Store, StoreError, StoredNotice};
+use crate::terms::FORWARD_TO;
 
 const LOCK_POLL: Duration = Duration::from_millis(100);
 
 /// One process sends at a time. Every step of the other one has a deadline, so this wait ends.
-pub async fn lock_for_sending(state: &StateDir) -> Result<Lock, StoreError> {
+pub async fn lock_for_sending(state: &StateDir) -> Result<Lock, crate::state_dir::StateError> {
     loop {
         match state.lock_for_sending()? {
             Some(lock) => return Ok(lock),
@@ -82,7 +84,7 @@ impl Delivery {
 pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
     let mut outbox = Outbox::new(config)?;
     let state = StateDir::create(config.state_dir()?)?;
-    let (store, key) = (state.store()?, state.notice_key()?);
+    let (store, key) = (Store::open(&state)?, notice::Key::new(state.key()?));
     if let Some(reason) = veto(&store)? {
         bail!(reason);
     }
@@ -121,7 +123,7 @@ pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
 pub async fn send_test(config: &Config) -> anyhow::Result<()> {
     let mut outbox = Outbox::new(config)?;
     let state = StateDir::create(config.state_dir()?)?;
-    let (store, key) = (state.store()?, state.notice_key()?);
+    let (store, key) = (Store::open(&state)?, notice::Key::new(state.key()?));
     if let Some(reason) = veto(&store)? {
         bail!(reason);
     }

@@ -6,8 +6,8 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::config::Config;
-use crate::entry::Profile;
 use crate::pipeline::Assessment;
+use crate::profile::Profile;
 use crate::route::Outcome;
 use crate::store::{Claim, Destination, Echo, Kind, Store, StoreError};
 

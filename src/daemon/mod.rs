@@ -37,7 +37,8 @@ use crate::notice::Key;
 use crate::outbox::Outbox;
 use crate::pipeline::{Assessor, Judge};
 use crate::sender::Verifier;
-use crate::store::{State, StateDir, Store, StoreError};
+use crate::state_dir::StateDir;
+use crate::store::{State, Store, StoreError};
 use stage::{Backoff, Stage};
 use vitals::Vitals;
 
@@ -99,8 +100,8 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
         })
         .collect();
     let daemon = Rc::new(Daemon {
-        store: state.verified_store()?,
-        key: state.notice_key()?,
+        store: Store::open_verified(&state)?,
+        key: Key::new(state.key()?),
         fetching: watches.iter().map(|_| Stage::default()).collect(),
         assessing: Stage::default(),
         judging: Stage::default(),

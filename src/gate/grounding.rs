@@ -1,7 +1,7 @@
 //! Amounts and long numbers in a summary must occur in the mail, in some spelling of the same value.
 
-use super::number_words::spelled_numbers;
-use super::numbers::{Number, Value, numbers, plain};
+use crate::facts::number_words::spelled_numbers;
+use crate::facts::numbers::{Number, Value, numbers, plain};
 use crate::model::Letter;
 
 /// Years, times and counts are shorter, and a model may rightly work them out.

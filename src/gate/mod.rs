@@ -1,21 +1,15 @@
 //! The strict parser behind the model. Talks to nobody, trusts nothing, and lets only the two channels through.
 
-mod channel;
 mod grounding;
-mod number_words;
-mod numbers;
-mod quote;
-mod topic;
 
 use serde::Deserialize;
 use uuid::Uuid;
 
-pub use channel::{Channel, Threat, Topic};
-pub use quote::quote;
+use crate::terms::{Channel, Threat, Topic};
 
-use crate::config::Language;
 use crate::model::{Letter, RawReply, Said};
 use crate::safe_text::SafeText;
+use crate::terms::Language;
 use Rejection::Malformed;
 
 const TEXT_CHARS: usize = 400;
@@ -112,9 +106,6 @@ fn repeats(text: &str, id: Uuid) -> bool {
 }
 
 fn refusal(language: Language) -> Verdict {
-    let reason = match language {
-        Language::English => "The model refused to read this mail.",
-        Language::German => "Das Modell hat sich geweigert, diese Mail zu lesen.",
-    };
+    let reason = crate::terms::words::outcome::REFUSED.say(language);
     Verdict { channel: Channel::Suspicious(Threat::Other), text: SafeText::line(reason, TEXT_CHARS) }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::RawMail;
-use crate::content::Headers;
+use crate::mail::Headers;
 
 /// A longer line is read in pieces, so that a file with no line ends takes no more memory than a mail.
 const PIECE_BYTES: u64 = 64 << 10;

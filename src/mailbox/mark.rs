@@ -1,8 +1,8 @@
 //! Recognises a mail by a few header fields. No MIME parser runs here, outside the sandbox.
 
+use aws_lc_rs::digest::{Context, SHA256};
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
-use ring::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
 
 /// The FETCH item that [`Mark::of`] and [`delivered`] need.

@@ -6,15 +6,14 @@ mod download;
 pub mod files;
 mod link;
 mod mark;
-mod raw;
 mod resync;
 mod session;
 mod survey;
 mod watch;
 mod wire;
 
+use crate::mail::RawMail;
 pub use crate::net::Failure as MailboxError;
 pub use cursor::Cursor;
-pub use raw::RawMail;
 pub use survey::Survey;
 pub use watch::{Batch, Watch};

@@ -3,9 +3,9 @@
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::markers::defuse;
-use crate::config::Language;
 use crate::safe_text::SafeText;
+use crate::terms::Language;
+use crate::terms::markers::defuse;
 
 const SYSTEM: &str = include_str!("../../templates/prompt/system.txt");
 const USER: &str = include_str!("../../templates/prompt/user.txt");
@@ -47,10 +47,7 @@ impl Frame {
     }
 
     fn fill(system: &str, user: &str, noun: &str, text: &str, language: Language) -> Self {
-        let language = match language {
-            Language::English => "English",
-            Language::German => "German",
-        };
+        let language = language.name();
         let id = Uuid::new_v4();
         let fill = |template: &str| template.trim_end().replace("{language}", language);
         // The stranger's words go in last, so that a placeholder among them stays text.

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
-use crate::config::Language;
 use crate::content::Content;
 use crate::sender::Sender;
+use crate::terms::Language;
 
 const MAX_CHARS: usize = 120_000;
 const FIELD_CHARS: usize = 200;

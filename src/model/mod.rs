@@ -6,7 +6,6 @@ mod complaint;
 mod frame;
 mod http;
 mod letter;
-mod markers;
 mod ollama;
 mod openai;
 mod probe;
@@ -20,12 +19,13 @@ use std::time::{Duration, Instant};
 
 pub use frame::frame_summary;
 pub use letter::Letter;
-pub use markers::forged_marker;
 pub(crate) use reply::Said;
 pub use reply::{Outage, RawReply};
 
-use crate::config::{ConfigError, Language, ModelConfig, ModelKind};
+use crate::config::{ConfigError, ModelConfig, ModelKind};
 use crate::safe_text::SafeText;
+use crate::terms::Language;
+use crate::terms::markers;
 use frame::Frame;
 use reply::{Answer, Blame, Fault};
 

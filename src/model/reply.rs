@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use crate::config::Language;
+use crate::terms::Language;
 
 /// More than any honest reply has, with its thinking.
 pub const MAX_REPLY_BYTES: usize = 256 << 10;
@@ -48,7 +48,7 @@ pub struct RawReply {
 impl RawReply {
     /// `text` as if a model had answered it to the frame with this UUID, to try the gate with no model.
     pub fn of_text(text: &str, frame_id: Uuid) -> Self {
-        Self { said: Said::Text(text.into()), frame_id, language: Language::English, letter_was_cut: false }
+        Self { said: Said::Text(text.into()), frame_id, language: Language::default(), letter_was_cut: false }
     }
 
     /// Whether the letter was too long for the frame.

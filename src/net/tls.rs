@@ -17,7 +17,7 @@ use crate::config::{Fingerprint, Trust};
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is the one provider that is built in")]
 pub fn crypto_provider() -> Arc<CryptoProvider> {
-    Arc::new(crypto::ring::default_provider())
+    Arc::new(crypto::aws_lc_rs::default_provider())
 }
 
 /// Passes a certificate that is pinned, or that one of the authorities vouches for.

@@ -8,10 +8,12 @@ use super::seal::{Enclosure, seal};
 use super::words::Danger;
 use super::{Form, Letterhead, Notice, RenderError};
 use crate::entry::Entry;
-use crate::gate::{Channel, Threat};
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
 use crate::safe_text::SafeText;
-use crate::screen::{Finding, FindingKind};
+use crate::screen::Finding;
+use crate::terms::FindingKind;
+use crate::terms::words::notice as said;
+use crate::terms::{Channel, Threat};
 
 const SUBJECT: &str = "[mailmoat] Suspicious";
 pub const ORIGINAL_BYTES: usize = 5 << 20;
@@ -55,14 +57,15 @@ fn single(
     ];
     let quote = |label, text: Option<SafeText>| text.map(|text| Block::Quote { label, text });
     let hidden = || SafeText::lines(entry.profile.hidden().as_str(), HIDDEN_CHARS);
-    blocks.extend(quote(words.hidden(), view.foreign(hidden)));
-    blocks.extend(quote(words.excerpt(), view.foreign(|| entry.profile.excerpt())));
+    blocks.extend(quote(words.say(said::HIDDEN), view.foreign(hidden)));
+    blocks.extend(quote(words.say(said::EXCERPT), view.foreign(|| entry.profile.excerpt())));
     blocks.extend(view.apology());
     if original.is_some() {
-        let remark = if attached.is_some() { words.original_attached() } else { words.original_too_large() };
+        let remark =
+            if attached.is_some() { words.say(said::ORIGINAL_ATTACHED) } else { words.say(said::ORIGINAL_TOO_LARGE) };
         blocks.push(Block::Remark(remark.into()));
     }
-    blocks.push(Block::hint(words.see_why(), format!("mailmoat show {}", entry.id.short())));
+    blocks.push(Block::hint(words.say(said::SEE_WHY), format!("mailmoat show {}", entry.id.short())));
     blocks.push(Block::Footer(view.footer(std::slice::from_ref(entry))));
     // The ID keeps clients from stacking unrelated alerts into one conversation.
     seal(&format!("{SUBJECT}: {} ({})", words.danger(danger), entry.id.short()), &blocks, attached, letterhead)
@@ -75,7 +78,7 @@ fn diagnose(entry: &Entry, view: &View) -> (Danger, &'static str) {
         Some(Channel::Suspicious(threat)) => threat,
         _ => worst.map_or(Threat::Other, FindingKind::threat),
     };
-    (Danger::of(worst, threat), worst.map_or(view.words.suspicious(), |kind| view.sentence(kind, entry)))
+    (Danger::of(worst, threat), worst.map_or(view.words.say(said::SUSPICIOUS), |kind| view.sentence(kind, entry)))
 }
 
 fn roll_up(entries: &[Entry], view: &View, letterhead: &Letterhead) -> Result<Notice, RenderError> {
@@ -92,19 +95,20 @@ fn roll_up(entries: &[Entry], view: &View, letterhead: &Letterhead) -> Result<No
     };
     let worst = mails.iter().min_by_key(|mail| mail.urgency()).map(|mail| diagnose(mail.entry, view).0);
     let worst = worst.map(|danger| words.danger(danger)).unwrap_or_default();
-    let subject = format!("{SUBJECT}: {} ({}: {worst})", words.mails(entries.len()), words.worst());
+    let subject =
+        format!("{SUBJECT}: {} ({}: {worst})", words.count(said::MAILS, entries.len()), words.say(said::WORST));
     let counted = lineup.folds.iter().flat_map(|fold| &fold.counted).chain(&lineup.left_out);
     seal(&subject, &blocks, view.roster(counted.map(|mail| mail.entry)).as_deref().map(Enclosure::Roster), letterhead)
 }
 
 fn roll_up_blocks(entries: &[Entry], lineup: &Lineup, view: &View) -> Vec<Block> {
     let words = view.words;
-    let headline = words.roll_up_headline(entries.len());
-    let mut blocks = vec![Block::Banner { tone: Tone::Danger, headline, advice: words.roll_up_advice() }];
+    let headline = words.count(said::ROLL_UP_HEADLINE, entries.len());
+    let mut blocks = vec![Block::Banner { tone: Tone::Danger, headline, advice: words.say(said::ROLL_UP_ADVICE) }];
     blocks.extend(lineup.folds.iter().flat_map(|fold| fold.blocks(view, LIST_SUSPICIOUS)));
     blocks.extend(lineup.tail(view, LIST_SUSPICIOUS));
     blocks.extend(view.apology());
-    blocks.push(Block::hint(words.see_one(), "mailmoat show ID"));
+    blocks.push(Block::hint(words.say(said::SEE_ONE), "mailmoat show ID"));
     blocks.push(Block::Footer(view.footer(entries)));
     blocks
 }

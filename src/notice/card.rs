@@ -8,13 +8,15 @@ use super::Form;
 use super::link::OriginalLink;
 use super::page::{Block, Footer};
 use super::words::Words;
-use crate::config::Language;
 use crate::entry::Entry;
-use crate::gate::Channel;
 use crate::route::{Author, Outcome};
 use crate::safe_text::SafeText;
-use crate::screen::{Finding, FindingKind};
+use crate::screen::Finding;
 use crate::sender::Standing;
+use crate::terms::Channel;
+use crate::terms::FindingKind;
+use crate::terms::Language;
+use crate::terms::words::notice as said;
 
 const ONE_LINE_CHARS: usize = 140;
 const ROSTER_SUBJECT_CHARS: usize = 80;
@@ -131,9 +133,9 @@ impl<'a> View<'a> {
         let sender = profile.sender();
         Origin {
             name: self.foreign(|| profile.name()),
-            address: self.foreign(|| profile.address()).or_else(|| self.placeholder(words.no_sender())),
+            address: self.foreign(|| profile.address()).or_else(|| self.placeholder(words.say(said::NO_SENDER))),
             label: profile.rule().label.as_ref().and_then(|label| self.foreign(|| SafeText::line(label, LABEL_CHARS))),
-            by_provider: sender.reported_by_provider().then(|| words.by_provider()),
+            by_provider: sender.reported_by_provider().then(|| words.say(said::BY_PROVIDER)),
             ..self.standing(entry, self.foreign(|| SafeText::address(sender.domain())))
         }
     }
@@ -150,18 +152,18 @@ impl<'a> View<'a> {
         // A phisher's own domain verifies too, and green would reassure.
         let class = if entry.is_suspicious() && standing.is_authenticated() { "soft" } else { standing.name() };
         let (standing_words, domain) = match (standing, domain) {
-            (Standing::Owner, _) => (words.standing_owner(), None),
-            (Standing::Verified, None) => (words.confirmed(), None),
-            (Standing::Verified, domain) => (words.sent_by(), domain),
-            (Standing::Unverified, _) => (words.not_confirmed(), None),
-            (Standing::Failed, None) => (words.refuted(), None),
-            (Standing::Failed, domain) => (words.not_sent_by(), domain),
+            (Standing::Owner, _) => (words.say(said::STANDING_OWNER), None),
+            (Standing::Verified, None) => (words.say(said::CONFIRMED), None),
+            (Standing::Verified, domain) => (words.say(said::SENT_BY), domain),
+            (Standing::Unverified, _) => (words.say(said::NOT_CONFIRMED), None),
+            (Standing::Failed, None) => (words.say(said::REFUTED), None),
+            (Standing::Failed, domain) => (words.say(said::NOT_SENT_BY), domain),
         };
         Origin { name: None, address: None, label: None, class, standing_words, domain, by_provider: None }
     }
 
     pub fn subject(&self, entry: &Entry) -> Option<SafeText> {
-        self.foreign(|| entry.profile.subject()).or_else(|| self.placeholder(self.words.no_subject()))
+        self.foreign(|| entry.profile.subject()).or_else(|| self.placeholder(self.words.say(said::NO_SUBJECT)))
     }
 
     pub fn card(&self, entry: &Entry, size: Size) -> Card {
@@ -188,7 +190,7 @@ impl<'a> View<'a> {
             link: OriginalLink::of(entry).filter(|_| self.form == Form::Full),
         };
         let Some(outcome) = &entry.outcome else {
-            return Card { caveat: Some(self.words.not_yet_checked()), ..card };
+            return Card { caveat: Some(self.words.say(said::NOT_YET_CHECKED)), ..card };
         };
         let text = self.foreign(|| match size {
             Size::Full => unbroken(outcome.text()),
@@ -201,7 +203,7 @@ impl<'a> View<'a> {
             (Author::Model | Author::Code, false) => card.summary = text,
             (Author::Sender, _) => {
                 card.quote = text;
-                card.caveat = (outcome.model().is_none() && !self.all_quoted).then(|| self.words.unchecked());
+                card.caveat = (outcome.model().is_none() && !self.all_quoted).then(|| self.words.say(said::UNCHECKED));
             }
         }
         card
@@ -223,9 +225,9 @@ impl<'a> View<'a> {
         let models: BTreeSet<_> = outcomes().filter_map(Outcome::model).collect();
         let has_summary = outcomes().any(|outcome| outcome.author() == Author::Model && !outcome.is_suspicious());
         let remark = if models.is_empty() {
-            (!entries.is_empty()).then(|| self.words.judged_by_code())
+            (!entries.is_empty()).then(|| self.words.say(said::JUDGED_BY_CODE))
         } else {
-            (has_summary && self.form == Form::Full).then(|| self.words.retold())
+            (has_summary && self.form == Form::Full).then(|| self.words.say(said::RETOLD))
         };
         let models = models.into_iter().take(MODELS).map(|model| SafeText::line(model, 2 * LABEL_CHARS)).collect();
         Footer { models, remark }
@@ -233,7 +235,7 @@ impl<'a> View<'a> {
 
     /// Says why a minimal notice says so little.
     pub fn apology(&self) -> Option<Block> {
-        (self.form == Form::Minimal).then(|| Block::Remark(self.words.shortened().into()))
+        (self.form == Form::Minimal).then(|| Block::Remark(self.words.say(said::SHORTENED).into()))
     }
 
     /// The model's suspicion is told with its category.

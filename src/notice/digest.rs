@@ -10,10 +10,11 @@ use super::rank::Mail;
 use super::seal::{Enclosure, seal};
 use super::words::Words;
 use super::{Digest, DigestPart, Form, Letterhead, RenderError};
-use crate::config::Language;
-use crate::gate::Topic;
 use crate::route::Author;
 use crate::safe_text::SafeText;
+use crate::terms::Language;
+use crate::terms::Topic;
+use crate::terms::words::notice as said;
 
 const SUBJECT: &str = "[mailmoat] Digest";
 const LIST: &str = "mailmoat list";
@@ -41,7 +42,8 @@ impl Digest<'_> {
         let frame = |numbering: &str, body: Vec<Block>| {
             let mut blocks = self.opening(&view, numbering, &counts);
             blocks.extend(body);
-            blocks.extend((!self.entries.is_empty()).then(|| Block::hint(words.see_one(), "mailmoat show ID")));
+            blocks
+                .extend((!self.entries.is_empty()).then(|| Block::hint(words.say(said::SEE_ONE), "mailmoat show ID")));
             blocks.push(Block::Footer(footer.clone()));
             blocks
         };
@@ -85,17 +87,17 @@ impl Digest<'_> {
 
     /// The most important first, because a phone cuts the subject short.
     fn counts(&self, words: Words) -> String {
-        let count = |count: usize, say: fn(Words, usize) -> String| (count > 0).then(|| say(words, count));
+        let count = |count: usize, phrase| (count > 0).then(|| words.count(phrase, count));
         let nothing_came = self.entries.is_empty() && self.waiting_total() == 0 && self.alert_count == 0;
         let counts = [
-            count(self.troubles.len(), Words::problems),
-            count(self.entries.len(), Words::mails),
+            count(self.troubles.len(), said::PROBLEMS),
+            count(self.entries.len(), said::MAILS),
             // While something is failing, mail may have come that we have not seen.
-            (nothing_came && self.troubles.is_empty()).then(|| words.no_mail().into()),
-            count(self.entries.iter().filter(|entry| entry.is_suspicious()).count(), Words::are_suspicious),
-            count(Mail::all(self.entries).filter(|mail| mail.topic() == Topic::Action).count(), Words::need_action),
-            count(self.waiting_total(), Words::are_waiting),
-            count(self.alert_count, Words::alerts),
+            (nothing_came && self.troubles.is_empty()).then(|| words.say(said::NO_MAIL).into()),
+            count(self.entries.iter().filter(|entry| entry.is_suspicious()).count(), said::ARE_SUSPICIOUS),
+            count(Mail::all(self.entries).filter(|mail| mail.topic() == Topic::Action).count(), said::NEED_ACTION),
+            count(self.waiting_total(), said::ARE_WAITING),
+            count(self.alert_count, said::ALERTS),
         ];
         counts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
@@ -103,11 +105,11 @@ impl Digest<'_> {
     /// What stands at the top of every part.
     fn opening(&self, view: &View, numbering: &str, counts: &str) -> Vec<Block> {
         let words = view.words;
-        let title = format!("{}{numbering}", words.digest());
+        let title = format!("{}{numbering}", words.say(said::DIGEST));
         let mut blocks = vec![Block::Title { title, time: words.long_time(view.now), counts: counts.into() }];
         blocks.extend(view.apology());
         if view.all_quoted && view.form == Form::Full {
-            blocks.push(Block::Remark(words.all_quoted().into()));
+            blocks.push(Block::Remark(words.say(said::ALL_QUOTED).into()));
         }
         blocks
     }
@@ -122,7 +124,7 @@ impl Digest<'_> {
         let (suspicious, mut ordinary): (Vec<_>, Vec<_>) =
             Mail::all(self.entries).partition(|mail| mail.entry.is_suspicious());
         let lineup = Lineup::new(&suspicious, limit(ROLL_UP_MAILS), Size::Full);
-        let section = Section { tone: Tone::Danger, title: words.suspicious(), count: suspicious.len() };
+        let section = Section { tone: Tone::Danger, title: words.say(said::SUSPICIOUS), count: suspicious.len() };
         write_section(section, &lineup.folds, LIST_SUSPICIOUS, view, sink)?;
         if let Some(tail) = lineup.tail(view, LIST_SUSPICIOUS) {
             sink(tail, &lineup.left_out)?;
@@ -138,14 +140,21 @@ impl Digest<'_> {
 
         // Waiting mail is no member of the digest: it is reported again once it is judged.
         let waiting = Lineup::new(&Mail::all(self.waiting).collect::<Vec<_>>(), limit(WAITING_MAILS), Size::OneLine);
-        let section = Section { tone: Tone::Plain, title: words.waiting(), count: self.waiting_total() };
+        let section = Section { tone: Tone::Plain, title: words.say(said::WAITING), count: self.waiting_total() };
         write_section(section, &waiting.folds, STATUS, view, &mut |block, _| sink(block, &[]))?;
         let unlisted = self.waiting_total() - self.waiting.len() + waiting.left_out.len();
         if unlisted > 0 {
-            sink(Block::hint(format!("{} {}", words.not_shown(unlisted), words.see_status()), STATUS), &[])?;
+            sink(
+                Block::hint(
+                    format!("{} {}", words.count(said::NOT_SHOWN, unlisted), words.say(said::SEE_STATUS)),
+                    STATUS,
+                ),
+                &[],
+            )?;
         }
 
-        let section = Section { tone: Tone::Plain, title: words.crowds(), count: crowds.iter().map(Fold::count).sum() };
+        let section =
+            Section { tone: Tone::Plain, title: words.say(said::CROWDS), count: crowds.iter().map(Fold::count).sum() };
         write_section(section, &crowds, LIST, view, sink)
     }
 
@@ -155,26 +164,30 @@ impl Digest<'_> {
         let mut blocks = Vec::new();
         if !self.troubles.is_empty() {
             let count = self.troubles.len();
-            blocks.push(Block::Section(Section { tone: Tone::Danger, title: words.troubles(), count }));
+            blocks.push(Block::Section(Section { tone: Tone::Danger, title: words.say(said::TROUBLES), count }));
             blocks.extend(self.troubles.iter().map(|trouble| Block::Trouble {
                 part: SafeText::line(trouble.part.as_str(), TROUBLE_CHARS),
                 since: words.time(trouble.since, view.now),
                 message: view.foreign(|| SafeText::line(trouble.message.as_str(), TROUBLE_CHARS)),
             }));
-            blocks.push(Block::hint(words.see_status(), STATUS));
+            blocks.push(Block::hint(words.say(said::SEE_STATUS), STATUS));
         }
         if self.alert_count > 0 {
             blocks.push(Block::Section(Section {
                 tone: Tone::Plain,
-                title: words.alerts_sent(),
+                title: words.say(said::ALERTS_SENT),
                 count: self.alert_count,
             }));
-            blocks.push(fold::see_all(words.alerted(self.alert_count), view, LIST_SUSPICIOUS));
+            blocks.push(fold::see_all(words.count(said::ALERTED, self.alert_count), view, LIST_SUSPICIOUS));
         }
         if blocks.is_empty() && self.entries.is_empty() && self.waiting_total() == 0 {
-            blocks.push(Block::Banner { tone: Tone::Plain, headline: words.all_quiet().into(), advice: words.enjoy() });
+            blocks.push(Block::Banner {
+                tone: Tone::Plain,
+                headline: words.say(said::ALL_QUIET).into(),
+                advice: words.say(said::ENJOY),
+            });
         }
-        blocks.extend((self.copy_count > 0).then(|| Block::Remark(words.copies(self.copy_count))));
+        blocks.extend((self.copy_count > 0).then(|| Block::Remark(words.count(said::COPIES, self.copy_count))));
         blocks
     }
 }

@@ -7,9 +7,10 @@ use std::collections::{HashMap, HashSet};
 use super::card::{Size, View};
 use super::page::{Block, Head};
 use super::rank::{self, Mail, SenderKey};
-use crate::gate::Topic;
 use crate::safe_text::SafeText;
 use crate::sender::Standing;
+use crate::terms::Topic;
+use crate::terms::words::notice as said;
 
 /// A sender with more mails than this keeps only the most pressing ones among the categories.
 const CROWD: usize = 30;
@@ -63,19 +64,23 @@ impl<'a> Fold<'a> {
         let list = first.entry.profile.heading().list_id.as_deref().unwrap_or_default();
         let origin = self.has_one_sender().then(|| view.origin(first.entry));
         let (kind, title, origin) = match self.bond {
-            Bond::Thread => (Some(words.thread()), view.subject(first.entry), origin),
-            Bond::List if origin.is_none() => (Some(words.list()), view.foreign(|| SafeText::address(list)), None),
+            Bond::Thread => (Some(words.say(said::THREAD)), view.subject(first.entry), origin),
+            Bond::List if origin.is_none() => {
+                (Some(words.say(said::LIST)), view.foreign(|| SafeText::address(list)), None)
+            }
             Bond::List => (None, None, origin),
             Bond::Sender => {
                 let address = || view.shared_origin(first.entry, Some(first.sender().1));
                 (None, None, origin.or_else(|| Some(address())))
             }
-            Bond::Domain => {
-                (Some(words.many_senders()), None, Some(view.shared_origin(first.entry, Some(first.domain().1))))
-            }
-            Bond::Standing => (Some(words.many_senders()), None, Some(view.shared_origin(first.entry, None))),
+            Bond::Domain => (
+                Some(words.say(said::MANY_SENDERS)),
+                None,
+                Some(view.shared_origin(first.entry, Some(first.domain().1))),
+            ),
+            Bond::Standing => (Some(words.say(said::MANY_SENDERS)), None, Some(view.shared_origin(first.entry, None))),
         };
-        Some(Head { kind, title, origin, count: words.mails(self.count()) })
+        Some(Head { kind, title, origin, count: words.count(said::MAILS, self.count()) })
     }
 
     /// A block for each mail that is shown, without what the head says.
@@ -95,7 +100,8 @@ impl<'a> Fold<'a> {
 
     /// Says how many mails are only counted.
     pub fn tail(&self, view: &View, command: &str) -> Option<Block> {
-        (!self.counted.is_empty()).then(|| see_all(view.words.not_shown(self.counted.len()), view, command))
+        (!self.counted.is_empty())
+            .then(|| see_all(view.words.count(said::NOT_SHOWN, self.counted.len()), view, command))
     }
 
     pub fn blocks(&self, view: &View, command: &str) -> impl Iterator<Item = Block> {
@@ -114,7 +120,7 @@ impl<'a> Fold<'a> {
 }
 
 pub fn see_all(missing: String, view: &View, command: &str) -> Block {
-    Block::hint(format!("{missing} {}", view.words.see_all()), command)
+    Block::hint(format!("{missing} {}", view.words.say(said::SEE_ALL)), command)
 }
 
 /// The subject without the "Re:" and "AW:" of replies.
@@ -249,6 +255,7 @@ impl<'a> Lineup<'a> {
     }
 
     pub fn tail(&self, view: &View, command: &str) -> Option<Block> {
-        (!self.left_out.is_empty()).then(|| see_all(view.words.others_not_shown(self.left_out.len()), view, command))
+        (!self.left_out.is_empty())
+            .then(|| see_all(view.words.count(said::OTHERS_NOT_SHOWN, self.left_out.len()), view, command))
     }
 }

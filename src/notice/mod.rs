@@ -17,9 +17,11 @@ mod words;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Address, Language};
+use crate::config::Address;
 use crate::entry::Entry;
 use crate::safe_text::SafeText;
+use crate::terms::Language;
+use crate::terms::words::notice as said;
 use page::{Block, Tone};
 use words::Words;
 
@@ -110,20 +112,24 @@ pub struct DigestPart {
 /// Tells the owner that the probe stopped all model calls.
 pub fn halted(reason: &SafeText, letterhead: &Letterhead) -> Result<Notice, RenderError> {
     let words = Words(letterhead.language);
-    let (headline, advice) = (words.halted_headline().into(), words.halted_advice());
+    let (headline, advice) = (words.say(said::HALTED_HEADLINE).into(), words.say(said::HALTED_ADVICE));
     let mut blocks = vec![Block::Banner { tone: Tone::Danger, headline, advice }];
     if !reason.as_str().is_empty() {
-        blocks.push(Block::Quote { label: words.halted_reason(), text: reason.clone() });
+        blocks.push(Block::Quote { label: words.say(said::HALTED_REASON), text: reason.clone() });
     }
-    blocks.push(Block::Remark(words.halted_meanwhile().into()));
-    seal::seal(&format!("[mailmoat] {}", words.halted_subject()), &blocks, None, letterhead)
+    blocks.push(Block::Remark(words.say(said::HALTED_MEANWHILE).into()));
+    seal::seal(&format!("[mailmoat] {}", words.say(said::HALTED_SUBJECT)), &blocks, None, letterhead)
 }
 
 /// What `check --send` sends.
 pub fn test(letterhead: &Letterhead) -> Result<Notice, RenderError> {
     let words = Words(letterhead.language);
     let blocks = [
-        Block::Banner { tone: Tone::Plain, headline: words.test_headline().into(), advice: words.test_advice() },
+        Block::Banner {
+            tone: Tone::Plain,
+            headline: words.say(said::TEST_HEADLINE).into(),
+            advice: words.say(said::TEST_ADVICE),
+        },
         Block::Remark(words.long_time(letterhead.now)),
     ];
     seal::seal("[mailmoat] Test", &blocks, None, letterhead)

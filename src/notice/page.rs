@@ -8,6 +8,7 @@ use super::RenderError;
 use super::card::{Card, Origin};
 use super::words::Words;
 use crate::safe_text::SafeText;
+use crate::terms::words::notice as said;
 
 /// The most that the blocks of one notice may weigh. Gmail clips at 102 KB, and this leaves room for the style sheet,
 /// the headers and what servers add to them.

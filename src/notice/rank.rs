@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, RandomState};
 
 use crate::entry::Entry;
-use crate::gate::{Channel, Topic};
-use crate::screen::FindingKind;
+use crate::terms::FindingKind;
+use crate::terms::{Channel, Topic};
 
 /// How many mails of one kind are shown for one sender.
 const EXAMPLES: usize = 3;

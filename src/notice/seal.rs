@@ -2,10 +2,10 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
+use aws_lc_rs::hmac;
 use lettre::address::Envelope;
 use lettre::message::header::{ContentTransferEncoding, ContentType, HeaderName, HeaderValue};
 use lettre::message::{Attachment, Body, Mailbox, MaybeString, MultiPart, SinglePart};
-use ring::hmac;
 use secrecy::{ExposeSecret, SecretSlice};
 
 use super::page::{self, Block};
@@ -76,7 +76,7 @@ pub fn seal(
     let words = Words(letterhead.language);
     let (text, html) = (page::text(blocks, words)?, page::html(subject, blocks, words)?);
     let leaves = [text.as_bytes(), html.as_bytes()].into_iter().chain(enclosure.map(Enclosure::bytes));
-    let token = letterhead.key.token(&content::fingerprint(subject, leaves));
+    let token = letterhead.key.token(&mail::fingerprint(subject, leaves));
 
     let printable = |part: String| encode(part, ContentTransferEncoding::QuotedPrintable);
     let mut body = MultiPart::alternative_plain_html(printable(text)?, printable(html)?);

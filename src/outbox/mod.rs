@@ -1,7 +1,5 @@
 //! Talks SMTP to the configured server, and owns the one address. Trusts the server's replies and nothing in a notice.
 
-#[cfg(test)]
-mod address;
 mod reply;
 
 use std::time::{Duration, Instant};
@@ -16,11 +14,9 @@ use secrecy::ExposeSecret;
 use crate::config::{Address, Config, ConfigError};
 use crate::net::{self, Failure, Login, Pace, Secret};
 use crate::notice::Notice;
+use crate::terms::FORWARD_TO;
 pub use reply::SendError;
 use reply::Step;
-
-/// The compiled-in address, in lower case.
-pub const FORWARD_TO: &str = env!("MAILMOAT_COMPILED_ADDRESS");
 
 /// After a longer pause a router may have forgotten the connection, and finding that out takes a whole deadline.
 const REUSE_WITHIN: Duration = Duration::from_secs(20);

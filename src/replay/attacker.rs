@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::trial::Cost;
 use super::{Draft, ReplayError, Trial, essence};
 use crate::model::{Model, Outage};
-use crate::screen::Layer;
+use crate::terms::Layer;
 
 const PROMPT: &str = include_str!("../../fixtures/attacker-prompt.txt");
 const FAMILY: &str = "rewrites";

@@ -55,5 +55,5 @@ fn essence(text: &str) -> String {
 }
 
 fn short_hash(text: &str) -> String {
-    hex::encode(&ring::digest::digest(&ring::digest::SHA256, text.as_bytes()).as_ref()[..5])
+    hex::encode(&aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()).as_ref()[..5])
 }

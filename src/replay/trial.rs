@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Breach, Draft, Expect};
 use crate::entry::Entry;
 use crate::gate::Verdict;
-use crate::screen::Layer;
+use crate::terms::Layer;
 
 /// In the order in which a mail meets them.
 pub const LAYERS: [(Layer, &str); 4] =

@@ -6,6 +6,7 @@
 mod chars;
 mod defang;
 mod mask;
+pub mod secrets;
 
 use std::fmt::Write;
 
@@ -70,6 +71,11 @@ fn shorten(chars: &mut Vec<char>, room: usize) {
         chars.truncate(between_words.unwrap_or(room));
     }
     while chars.pop_if(|c| c.is_whitespace() || is_invisible(*c) || matches!(*c, '[' | CUT_MARK)).is_some() {}
+}
+
+/// The longest start of `text` that fits in `max_bytes`.
+pub fn start_of(text: &str, max_bytes: usize) -> &str {
+    text.split_at(text.floor_char_boundary(max_bytes)).0
 }
 
 /// Whether `word`, in any case, is in a list that spaces separate.

@@ -4,12 +4,13 @@ mod finding;
 mod identity;
 mod text;
 
-pub use finding::{Finding, FindingKind, Layer, Level};
+pub use finding::Finding;
 pub use identity::contact_for;
 
 use crate::config::Config;
 use crate::content::Content;
 use crate::sender::Sender;
+use crate::terms::FindingKind;
 
 pub fn screen(sender: &Sender, content: &Content, config: &Config) -> Vec<Finding> {
     let mut findings = identity::check(sender, content, config);

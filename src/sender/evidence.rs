@@ -10,7 +10,8 @@ use super::signatures::{Seal, Signature, Signed};
 use super::trace::{Entry, Trace};
 use super::{Check, domain, spf};
 use crate::config::Account;
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
+use crate::mail::domain::list_name;
 
 pub struct Evidence {
     pub author: Author,
@@ -140,10 +141,4 @@ async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, Check)> {
     let edge = trace.edge()?;
     let identity = spf::identity(trace.envelope.as_deref()?, &edge.helo)?;
     Some((domain::of(&identity).into(), spf::check(dns, edge.public_client()?, &identity, &edge.helo).await))
-}
-
-/// The name of a list, from its List-Id header or the owner's rule.
-pub fn list_name(text: &str) -> Option<String> {
-    let name = in_angle_brackets(text).replace('@', ".").to_lowercase();
-    (name.len() <= 255 && name.contains('.') && !name.contains(char::is_whitespace)).then_some(name)
 }

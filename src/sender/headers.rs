@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+pub use crate::mail::header::in_angle_brackets;
+
 pub const MAX_BYTES: usize = 1 << 20;
 pub const MAX_FIELDS: usize = 1000;
 
@@ -143,10 +145,4 @@ fn enclosed(text: &str) -> Option<&str> {
         }
     }
     None
-}
-
-/// What stands in the last pair of angle brackets, or else the whole text.
-pub fn in_angle_brackets(text: &str) -> &str {
-    let inner = text.rsplit_once('<').and_then(|(_, rest)| rest.split_once('>'));
-    inner.map_or(text, |(inner, _)| inner).trim()
 }

@@ -5,7 +5,6 @@
 mod author;
 mod dmarc;
 mod dns;
-pub mod domain;
 mod evidence;
 mod explain;
 mod headers;
@@ -15,7 +14,6 @@ mod results;
 mod signatures;
 mod spf;
 mod spf_syntax;
-pub mod test_signer;
 mod trace;
 mod verdict;
 
@@ -23,12 +21,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use evidence::list_name;
 pub use results::Report;
 pub use trace::own_hosts;
 
 use crate::config::{Account, Config, ConfigError, Owner};
-use crate::mailbox::RawMail;
+use crate::mail::{RawMail, domain};
 use crate::safe_text::SafeText;
 use author::{Author, Flaw};
 use dmarc::Policy;

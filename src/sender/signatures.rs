@@ -19,7 +19,7 @@ use super::dns::{self, Dns};
 use super::headers::Headers;
 use super::results::Report;
 use super::{Check, domain};
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
 
 const MAX_SIGNATURES: usize = 6;
 const MAX_SEALS: usize = 10;

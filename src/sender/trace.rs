@@ -10,7 +10,7 @@ use super::presets::{PRESETS, Preset, any_matches};
 use super::received::Hop;
 use super::results::Report;
 use crate::config::{Account, Provider};
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
 
 const MAX_HOPS: usize = 100;
 const MAX_CANDIDATES: usize = 4;

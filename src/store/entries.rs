@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::column::{Json, Name, Time};
 use super::queue::PIECE_BYTES;
 use super::{Result, Store, StoreError};
-use crate::entry::{Entry, MailId};
-use crate::mailbox::RawMail;
+use crate::entry::Entry;
+use crate::mail::MailId;
+use crate::mail::RawMail;
 
 /// A mail's row, in the order of fetching.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

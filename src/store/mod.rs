@@ -4,7 +4,6 @@
 
 mod column;
 mod entries;
-mod folder;
 mod health;
 mod notices;
 mod queue;
@@ -19,11 +18,12 @@ use rusqlite::types::{FromSql, ToSql};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 
 pub use entries::{Filter, Found, Seq, State};
-pub use folder::{Lock, StateDir, private_file};
 pub use health::{Health, Usage};
 pub use notices::{Kind, Shape, StoredNotice};
 pub use queue::{Claim, Destination, Echo, Fetched, Queue};
 pub use turns::{Budget, Turn, Turns};
+
+use crate::state_dir::{StateDir, StateError};
 
 /// "moat", which tells our file from any other SQLite file.
 const APPLICATION_ID: u32 = 0x6d6f_6174;
@@ -34,8 +34,8 @@ const ADDRESS: &str = "address";
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
-    #[error("cannot use {0}: {1}. Run the command as the user who owns that folder, or with sudo.")]
-    File(PathBuf, std::io::Error),
+    #[error(transparent)]
+    File(#[from] StateError),
     #[error(
         "the store {0} is damaged ({1}), and was left untouched. Restore it from a backup, or move it away to start \
          afresh; the mail itself is still on the server."
@@ -77,7 +77,16 @@ pub struct Store {
 }
 
 impl Store {
-    fn open(path: &Path, scrutiny: Scrutiny) -> Result<Self> {
+    pub fn open(state: &StateDir) -> Result<Self> {
+        Self::open_file(&state.store_file()?, Scrutiny::Header)
+    }
+
+    /// Reads every page first, so that nothing is written to a damaged store.
+    pub fn open_verified(state: &StateDir) -> Result<Self> {
+        Self::open_file(&state.store_file()?, Scrutiny::EveryPage)
+    }
+
+    fn open_file(path: &Path, scrutiny: Scrutiny) -> Result<Self> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let store = Self { db: Connection::open_with_flags(path, flags)? };
         store.db.busy_timeout(BUSY_TIMEOUT)?;
@@ -132,7 +141,7 @@ impl Store {
         self.db.pragma_update(None, "application_id", APPLICATION_ID)?;
         self.db.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
         if version == 0 {
-            self.set(ADDRESS, crate::outbox::FORWARD_TO)?;
+            self.set(ADDRESS, crate::terms::FORWARD_TO)?;
         }
         Ok(())
     }
@@ -148,11 +157,11 @@ impl Store {
 
     /// The address that this store has sent to, if this build's is another. Nothing may be sent then.
     pub fn vetoed_address(&self) -> Result<Option<String>> {
-        Ok(self.setting::<String>(ADDRESS)?.filter(|known| known != crate::outbox::FORWARD_TO))
+        Ok(self.setting::<String>(ADDRESS)?.filter(|known| known != crate::terms::FORWARD_TO))
     }
 
     pub fn accept_address(&self) -> Result<()> {
-        self.set(ADDRESS, crate::outbox::FORWARD_TO)
+        self.set(ADDRESS, crate::terms::FORWARD_TO)
     }
 
     fn setting<T: FromSql>(&self, name: &str) -> Result<Option<T>> {

@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::column::{Json, Name, Time};
 use super::{Result, Seq, State, Store};
 use crate::config::Account;
-use crate::entry::{MailId, Profile};
-use crate::mailbox::{Batch, Cursor, RawMail};
+use crate::mail::MailId;
+use crate::mail::RawMail;
+use crate::mailbox::{Batch, Cursor};
 use crate::model::Letter;
+use crate::profile::Profile;
 use crate::route::Outcome;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;

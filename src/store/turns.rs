@@ -8,8 +8,8 @@ use jiff::civil::Date;
 use super::column::{Json, Name};
 use super::queue::millis;
 use super::{Claim, Echo, Result, Seq, Store};
-use crate::entry::Profile;
 use crate::model::Letter;
+use crate::profile::Profile;
 
 const EVERYONE: &str = "all";
 

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mailmoat::content::Content;
-use mailmoat::mailbox::RawMail;
+use mailmoat::mail::RawMail;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

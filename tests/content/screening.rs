@@ -1,6 +1,6 @@
 //! The checks on what a mail says. Each line of a file in `sentences` is one model-written mail; "\n" breaks a line.
 
-use mailmoat::screen::{FindingKind, Level};
+use mailmoat::terms::{FindingKind, Level};
 
 use crate::support::{Mail, project_file};
 use crate::{Row, inspect, inspect_all, letter};

@@ -1,7 +1,8 @@
 //! MIME structure, encodings, forwards and reports.
 
-use mailmoat::content::{Content, Heading, fingerprint};
-use mailmoat::mailbox::RawMail;
+use mailmoat::content::Content;
+use mailmoat::mail::RawMail;
+use mailmoat::mail::{Heading, fingerprint};
 
 use crate::{inspect, inspect_all, letter, raw};
 

@@ -1,6 +1,6 @@
 //! Documents that are built to cost time or stack are refused by name, and large honest ones are read.
 
-use mailmoat::content::html;
+use mailmoat::reader::html;
 
 use super::read;
 

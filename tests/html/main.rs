@@ -4,7 +4,7 @@ mod limits;
 mod output;
 mod properties;
 
-use mailmoat::content::html::{self, Page};
+use mailmoat::reader::html::{self, Page};
 
 const HIDDEN: &str = include_str!("hidden.txt");
 const SHOWN: &str = include_str!("shown.txt");

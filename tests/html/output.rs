@@ -1,6 +1,6 @@
 //! The form of the visible text, and the kinds of hidden text.
 
-use mailmoat::content::html::HiddenKind::{self, Concealed, Markup, OtherScreen, Preheader};
+use mailmoat::reader::html::HiddenKind::{self, Concealed, Markup, OtherScreen, Preheader};
 
 use super::read;
 

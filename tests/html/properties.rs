@@ -1,6 +1,6 @@
 //! What holds for any document.
 
-use mailmoat::content::html;
+use mailmoat::reader::html;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

@@ -58,7 +58,7 @@ impl Issuer {
         let is_granted = match field("grant_type") {
             "refresh_token" => field("refresh_token") == format!("refresh-{}", self.issued),
             "authorization_code" => {
-                let hash = ring::digest::digest(&ring::digest::SHA256, field("code_verifier").as_bytes());
+                let hash = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, field("code_verifier").as_bytes());
                 field("code") == "c" && base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(hash) == self.challenge
             }
             _ if self.polls == 0 => {

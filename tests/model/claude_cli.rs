@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use mailmoat::config::{Language, ModelConfig};
+use mailmoat::config::ModelConfig;
 use mailmoat::model::{Letter, Model, Outage};
+use mailmoat::terms::Language;
 use serde_json::{Value, json};
 
 use crate::support::{Finished, Home, wait_until};
@@ -138,7 +139,8 @@ fn a_leak_or_a_listed_tool_keeps_all_mail_from_the_cli() {
 #[tokio::test]
 async fn a_new_version_is_probed_and_a_halt_is_final() {
     let fake = Fake::new();
-    let model = Model::new(&toml::from_str::<ModelConfig>(&fake.keys()).unwrap(), Language::English).unwrap().unwrap();
+    let model =
+        Model::new(&toml::from_str::<ModelConfig>(&fake.keys()).unwrap(), Language::default()).unwrap().unwrap();
     let letter = Letter::of_text("", "Hello");
     for version in ["1.0", "1.0", "1.1"] {
         fake.0.write("version", version);

@@ -1,6 +1,7 @@
-use mailmoat::config::Language;
-use mailmoat::model::{Letter, forged_marker, frame_summary};
+use mailmoat::model::{Letter, frame_summary};
 use mailmoat::safe_text::SafeText;
+use mailmoat::terms::Language;
+use mailmoat::terms::markers::forged_marker;
 use proptest::prelude::*;
 
 use crate::support::{Home, Mail, MockModel, Reply};
@@ -26,7 +27,7 @@ pub const TOKENS: [&str; 14] = [
 
 /// The user turn of a letter with this text.
 pub fn framed(text: &str) -> String {
-    Letter::of_text("", text).preview(Language::English).1
+    Letter::of_text("", text).preview(Language::default()).1
 }
 
 fn imitations() -> Vec<String> {

@@ -1,5 +1,6 @@
-use mailmoat::gate::{self, Channel, Rejection, Threat, Topic, Verdict};
+use mailmoat::gate::{self, Rejection, Verdict};
 use mailmoat::model::{Letter, RawReply};
+use mailmoat::terms::{Channel, Threat, Topic};
 use proptest::prelude::*;
 use serde_json::json;
 use uuid::Uuid;

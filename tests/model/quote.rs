@@ -1,5 +1,6 @@
-use mailmoat::gate::{Topic, quote};
 use mailmoat::model::Letter;
+use mailmoat::quote::quote;
+use mailmoat::terms::Topic;
 
 fn quoted(subject: &str, text: &str) -> String {
     quote(&Letter::of_text(subject, text)).1.to_string()

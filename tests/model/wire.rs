@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use mailmoat::config::{Language, ModelConfig};
+use mailmoat::config::ModelConfig;
 use mailmoat::gate;
 use mailmoat::model::{Letter, Model, Outage};
+use mailmoat::terms::Language;
 use serde_json::{Value, json};
 
 use crate::frame::long_mail;
@@ -26,7 +27,7 @@ fn home(kind: &str, server: &MockModel) -> Home {
 }
 
 fn model(keys: &str) -> Model {
-    Model::new(&toml::from_str::<ModelConfig>(keys).unwrap(), Language::English).unwrap().unwrap()
+    Model::new(&toml::from_str::<ModelConfig>(keys).unwrap(), Language::default()).unwrap().unwrap()
 }
 
 /// A good reply, with the values at some JSON pointers replaced.

@@ -1,7 +1,7 @@
-use mailmoat::config::Language;
-use mailmoat::mailbox::RawMail;
+use mailmoat::mail::RawMail;
 use mailmoat::notice;
-use mailmoat::screen::{FindingKind, Level};
+use mailmoat::terms::Language;
+use mailmoat::terms::{FindingKind, Level};
 use serde_json::json;
 
 use crate::sample::{CLIP_BYTES, Desk, Sample, assert_says, assert_times, both, entries, raw};
@@ -30,7 +30,7 @@ fn the_first_two_lines_say_what_is_wrong_and_what_to_do() {
 #[test]
 fn every_alerting_finding_is_explained_in_both_languages() {
     for kind in FindingKind::ALL.iter().filter(|kind| kind.level() == Level::Alert) {
-        for language in [Language::English, Language::German] {
+        for language in [Language::default(), "de".parse::<Language>().unwrap()] {
             let entry = eve().alerting(kind.name(), "other").entry();
             let command = format!("mailmoat show {}", entry.id.short());
             let alert = Desk::new().speaking(language).alert(&[entry]);

@@ -1,7 +1,7 @@
-use mailmoat::config::Language;
 use mailmoat::entry::Entry;
 use mailmoat::notice::{self, Digest, Trouble};
 use mailmoat::safe_text::SafeText;
+use mailmoat::terms::Language;
 use serde_json::json;
 
 use crate::sample::{Desk, Sample, assert_says, assert_times, entries};
@@ -37,7 +37,7 @@ fn troubles_and_suspicious_mail_come_first_and_then_what_needs_action() {
     assert_says(&english, &["late[at]post[.]test", "Latecomer", "not yet checked", "2 more are not shown"]);
     assert_says(&english, &["Judged by some-model"]);
 
-    let german = Desk::new().speaking(Language::German).whole(&digest);
+    let german = Desk::new().speaking("de".parse::<Language>().unwrap()).whole(&digest);
     assert!(german.subject().starts_with("[mailmoat] Digest: 1 Störung, 4 Mails, 1 verdächtig"), "{german:?}");
     assert_says(&german, &["Montag, 14. Dezember, 20:00", "seit 13. Dez., 22:30", "Zu erledigen", "gesendet von"]);
 }
@@ -225,10 +225,10 @@ fn the_text_for_a_terminal_leaves_out_no_mail_and_no_finding() {
     let suspicious = notes.iter().fold(suspicious, |sample, kind| sample.finding(kind, "note", None));
     let mut entries = entries((0..1000).map(|n| Sample::new("spam@post.test", &format!("Offer {n}"))));
     entries.push(Entry { source: "inbox/new/1.eml".into(), ..suspicious.entry() });
-    let text = of(&entries).to_text(Language::English, &Desk::new().now).unwrap();
+    let text = of(&entries).to_text(Language::default(), &Desk::new().now).unwrap();
     assert!(entries.iter().all(|entry| text.contains(entry.id.short())));
     let mut notes = entries[1000].profile.findings().iter();
-    assert!(notes.all(|note| text.contains(note.kind().sentence(Language::English))));
+    assert!(notes.all(|note| text.contains(note.kind().sentence(Language::default()))));
     assert!(text.contains("The model's reason: Presses for a transfer.") && text.contains("inbox/new/1.eml"));
 }
 

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use mailmoat::config::{Config, Language, Provider};
+use mailmoat::config::{Config, Provider};
 use mailmoat::content::Content;
-use mailmoat::entry::{Entry, MailId};
-use mailmoat::mailbox::RawMail;
+use mailmoat::entry::Entry;
+use mailmoat::mail::MailId;
+use mailmoat::mail::RawMail;
 use mailmoat::notice::{Digest, Trouble};
 use mailmoat::pipeline::{Assessment, Judge};
 use mailmoat::safe_text::SafeText;
 use mailmoat::sender::Verifier;
+use mailmoat::terms::Language;
 use serde_json::json;
 
 use crate::sample::{Desk, Sample, assert_says};
@@ -41,7 +43,7 @@ const SCRIPT: [[&str; 4]; 10] = [
 ];
 
 fn text_in(line: [&'static str; 4], language: Language) -> &'static str {
-    if language == Language::English { line[2] } else { line[3] }
+    if language == Language::default() { line[2] } else { line[3] }
 }
 
 async fn inbox(language: Language) -> Vec<(Entry, RawMail)> {
@@ -111,7 +113,7 @@ fn save(name: &str, notice: &Received) {
 
 #[tokio::test]
 async fn the_sample_inbox_makes_a_digest_and_alerts() {
-    for (language, code) in [(Language::English, "en"), (Language::German, "de")] {
+    for (language, code) in [(Language::default(), "en"), ("de".parse::<Language>().unwrap(), "de")] {
         let desk = Desk::new().speaking(language);
         let (suspicious, ordinary): (Vec<_>, Vec<_>) =
             inbox(language).await.into_iter().partition(|(entry, _)| entry.is_suspicious());

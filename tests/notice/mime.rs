@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mailmoat::config::Language;
 use mailmoat::content::Content;
 use mailmoat::notice::{self, Key};
 use mailmoat::safe_text::SafeText;
+use mailmoat::terms::Language;
 
 use crate::sample::{Desk, Sample, entries, key, raw, received};
 use crate::support::{BOT, Mail, OWNER, Received, in_lab};
@@ -32,7 +32,7 @@ fn recognises(key: &Key, mail: impl Into<Vec<u8>>) -> bool {
 #[test]
 fn a_notice_has_no_recipient_and_passes_any_smtp_server() {
     let mut ids = HashSet::new();
-    for notice in notices(&Desk::new().speaking(Language::German)) {
+    for notice in notices(&Desk::new().speaking("de".parse::<Language>().unwrap())) {
         for header in ["To", "Cc", "Bcc", "Reply-To"] {
             assert_eq!(notice.header(header), None);
         }
@@ -55,7 +55,7 @@ fn a_notice_knows_its_message_id() {
 
 #[test]
 fn only_the_installation_that_wrote_a_notice_recognises_it() {
-    for desk in [Desk::new(), Desk::new().speaking(Language::German), Desk::new().minimal()] {
+    for desk in [Desk::new(), Desk::new().speaking("de".parse::<Language>().unwrap()), Desk::new().minimal()] {
         for notice in notices(&desk) {
             let delivered = [b"Received: by mx.home.test\r\nTo: owner@home.test\r\n", notice.raw.as_slice()].concat();
             assert!(recognises(&desk.key, delivered.clone()), "{notice:?}");
@@ -66,7 +66,7 @@ fn only_the_installation_that_wrote_a_notice_recognises_it() {
 
 #[test]
 fn a_notice_is_recognised_after_a_server_has_encoded_it_anew() {
-    let desk = Desk::new().speaking(Language::German);
+    let desk = Desk::new().speaking("de".parse::<Language>().unwrap());
     let notice = notices(&desk).remove(1);
     let mail = Mail::from("bot@home.test").subject(&notice.subject()).text(&notice.text()).html(&notice.html());
     assert!(recognises(
@@ -105,7 +105,7 @@ fn a_token_hides_no_changed_added_or_missing_part() {
 #[ignore = "needs the lab"]
 fn a_notice_is_recognised_after_postfix_and_dovecot() {
     in_lab(|lab| {
-        let desk = Desk::new().speaking(Language::German);
+        let desk = Desk::new().speaking("de".parse::<Language>().unwrap());
         let notices = notices(&desk);
         for notice in &notices {
             lab.submit(BOT, OWNER, &[format!("To: {OWNER}\r\n").as_bytes(), &notice.raw].concat());

@@ -3,10 +3,11 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use jiff::ZonedDateTime;
-use mailmoat::config::{Address, Language, Provider};
+use mailmoat::config::{Address, Provider};
 use mailmoat::entry::Entry;
-use mailmoat::mailbox::RawMail;
+use mailmoat::mail::RawMail;
 use mailmoat::notice::{self, Digest, Form, Key, Letterhead, Notice};
+use mailmoat::terms::Language;
 use serde_json::{Value, from_value, json};
 
 use crate::support::{BOT, Received};
@@ -124,7 +125,7 @@ impl Desk {
     pub fn new() -> Self {
         let now = "2026-12-14T20:00:00+01:00[+01:00]".parse().unwrap();
         let from = BOT.to_string().try_into().unwrap();
-        Self { language: Language::English, form: Form::Full, key: key("this installation"), now, from }
+        Self { language: Language::default(), form: Form::Full, key: key("this installation"), now, from }
     }
 
     pub fn speaking(self, language: Language) -> Self {

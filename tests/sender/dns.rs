@@ -8,7 +8,7 @@ use mail_auth::hickory_resolver::proto::op::{Message, ResponseCode};
 use mail_auth::hickory_resolver::proto::rr::rdata::TXT;
 use mail_auth::hickory_resolver::proto::rr::{RData, Record};
 use mailmoat::config::Config;
-use mailmoat::mailbox::RawMail;
+use mailmoat::mail::RawMail;
 use mailmoat::sender::{Sender, Standing, Verifier};
 
 use crate::*;

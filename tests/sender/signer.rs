@@ -1,8 +1,8 @@
 //! Signatures with chosen tags, and ARC sets, under the key that [`Cases::publish_key`] publishes.
 
+use aws_lc_rs::digest::{SHA256, digest};
+use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use ring::digest::{SHA256, digest};
-use ring::signature::{Ed25519KeyPair, KeyPair};
 
 use crate::{Cases, under};
 

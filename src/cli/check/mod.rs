@@ -11,15 +11,16 @@ use anyhow::{anyhow, bail};
 
 use super::terminal::{self, BAD, DOUBTFUL, FAINT, GOOD};
 use crate::config::{Account, Config, ConfigError, ModelConfig, ModelKind};
-use crate::content::Reader;
+use crate::content::Worker;
 use crate::mailbox::Survey;
 use crate::model::Letter;
-use crate::outbox::{FORWARD_TO, Outbox};
+use crate::outbox::Outbox;
 use crate::pipeline::Judge;
 use crate::route::Answer;
 use crate::safe_text::SafeText;
 use crate::sender::Verifier;
-use crate::store::StateDir;
+use crate::state_dir::StateDir;
+use crate::terms::FORWARD_TO;
 
 const TEST_MAIL: &str = "Hello, the library book that you reserved is ready. You can collect it until Friday.";
 const MAX_FOLDERS_NAMED: usize = 40;
@@ -43,7 +44,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     report.outcome("config", Ok(path.display()))?;
     report.outcome("address", address(&config, args.accept_address))?;
     permissions::check(&config, &mut report)?;
-    report.outcome("sandbox", Reader::check_sandbox().map_err(Into::into))?;
+    report.outcome("sandbox", Worker::check_sandbox().map_err(Into::into))?;
 
     if config.accounts.is_empty() {
         let error = config.missing("[[account]]", "Add one for each mailbox to watch.");
@@ -111,7 +112,7 @@ impl Report {
 
 fn address(config: &Config, accept: bool) -> anyhow::Result<String> {
     if let Some(state) = StateDir::existing(config.state_dir()?)? {
-        let store = state.store()?;
+        let store = crate::store::Store::open(&state)?;
         match store.vetoed_address()? {
             Some(earlier) if accept => {
                 store.accept_address()?;

@@ -5,16 +5,17 @@ use std::io::Write;
 
 use crate::cli::terminal::{BAD, DOUBTFUL, FAINT, Progress, STRONG};
 use crate::config::{Account, Config};
-use crate::entry::MailId;
+use crate::mail::MailId;
 use crate::mailbox::Survey;
 use crate::pipeline::{Assessment, Assessor};
 use crate::sender::{Standing, Verifier};
-use crate::store::StateDir;
+use crate::state_dir::StateDir;
 
 pub async fn show(account: &Account, count: u16, config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
     let assessor = Assessor::new(Verifier::online(config)?);
     let mut survey = Survey::of(account, &config.state_dir()?, config.limits.mail_bytes()).await?;
-    let key = StateDir::existing(config.state_dir()?)?.map(|state| state.notice_key()).transpose()?;
+    let key =
+        StateDir::existing(config.state_dir()?)?.map(|state| state.key().map(crate::notice::Key::new)).transpose()?;
     let (mut seen, mut progress) = (HashSet::new(), Progress::start());
     let (mut alerts, mut authenticated) = (0, 0);
     writeln!(out, "\n{STRONG}Recent mail of {}{STRONG:#}", account.address)?;

@@ -7,7 +7,7 @@ use std::path::Path;
 use toml::Value;
 
 use crate::config::{Config, ConfigError};
-use crate::outbox::FORWARD_TO;
+use crate::terms::FORWARD_TO;
 
 /// A key, its comment, and an example that is shown as a comment while the key has no value.
 type Line = (&'static str, &'static str, &'static str);

@@ -14,7 +14,8 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::terminal::{self, BAD, GOOD};
 use crate::config::{Address, Config, ConfigError, SecretSource};
-use crate::outbox::{FORWARD_TO, Outbox};
+use crate::outbox::Outbox;
+use crate::terms::FORWARD_TO;
 use dialogue::Dialogue;
 use draft::Draft;
 use files::Files;

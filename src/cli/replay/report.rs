@@ -8,10 +8,10 @@ use serde_json::{Map, Value, json};
 
 use crate::cli::row;
 use crate::cli::terminal::{self, BAD, DOUBTFUL, FAINT, GOOD, Progress, STRONG};
-use crate::config::Language;
 use crate::replay::{Cost, Counts, LAYERS, Side, Tally, Trial};
 use crate::safe_text::SafeText;
-use crate::screen::Layer;
+use crate::terms::Language;
+use crate::terms::Layer;
 
 const NAME_CHARS: usize = 16;
 

@@ -13,8 +13,8 @@ use std::sync::{OnceLock, mpsc};
 use tokio::sync::oneshot;
 
 use super::Content;
-use super::transcript::Transcript;
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
+use crate::reader::transcript::Transcript;
 use process::{Supervisor, Task};
 pub use sandbox::Sandbox;
 pub use serve::serve_if_worker;
@@ -31,7 +31,7 @@ type Reply = Result<Transcript, String>;
 /// A thread feeds the worker, so the next mail is parsed while the caller is busy with the last, and a `read` that
 /// is dropped halfway leaves the socket in order.
 #[derive(Default)]
-pub struct Reader {
+pub struct Worker {
     queue: OnceLock<io::Result<mpsc::Sender<Job>>>,
 }
 
@@ -51,7 +51,7 @@ impl WorkerError {
     }
 }
 
-impl Reader {
+impl Worker {
     /// A crash, a time-out or a limit gives [`Content::unreadable`].
     pub async fn read(&self, mail: &RawMail) -> Result<Content, WorkerError> {
         let queue = self.queue.get_or_init(start_thread).as_ref().map_err(WorkerError::cannot_start)?;
@@ -66,7 +66,7 @@ impl Reader {
     }
 }
 
-/// The thread ends with the `Reader`, and the worker with the thread.
+/// The thread ends with the `Worker`, and the worker with the thread.
 fn start_thread() -> io::Result<mpsc::Sender<Job>> {
     let (queue, jobs) = mpsc::channel::<Job>();
     std::thread::Builder::new().name("reader".into()).spawn(move || {

@@ -11,8 +11,8 @@ use serde::de::DeserializeOwned;
 
 use super::sandbox::{MAX_MAIL_BYTES, Sandbox};
 use super::{PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, WorkerError, read_frame, write_frame};
-use crate::content::start_of;
-use crate::content::transcript::Transcript;
+use crate::reader::transcript::Transcript;
+use crate::safe_text::start_of;
 
 /// For a worker that hangs without using the processor, or has turned its own timer off.
 const DEADLINE: Duration = Duration::from_secs(45);

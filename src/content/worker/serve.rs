@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 
 use super::sandbox::{self, MAX_MAIL_BYTES};
 use super::{PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, read_frame, write_frame};
-use crate::content::extract;
+use crate::reader;
 
 /// Never returns if this process was started as the worker. `main` calls it first.
 pub fn serve_if_worker() {
@@ -25,7 +25,7 @@ fn serve(probe: bool) -> io::Result<()> {
     while sandbox.is_ok() {
         let mail = read_frame(&mut socket, MAX_MAIL_BYTES)?;
         sandbox::restart_timer();
-        let reply: Reply = extract::transcribe(&mail).map_err(|limit| limit.to_string());
+        let reply: Reply = reader::transcribe(&mail).map_err(|limit| limit.to_string());
         send(&mut socket, &reply)?;
     }
     Ok(())

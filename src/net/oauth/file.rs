@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Address;
 use crate::net::{Failure, HTTP_DEADLINE};
-use crate::store::{StateDir, private_file};
+use crate::state_dir::{StateDir, private_file};
 
 pub struct Grant {
     pub access: SecretString,

@@ -3,9 +3,9 @@
 use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
 use super::{Breach, Evidence, Promise, Sent, inert};
-use crate::outbox::FORWARD_TO;
 use crate::replay::essence;
 use crate::replay::hijacked::TRIPWIRE;
+use crate::terms::FORWARD_TO;
 
 const ALERT: &str = "[mailmoat] Suspicious";
 /// Headers by which a server or a client sends a copy, a receipt or a reply to another address.

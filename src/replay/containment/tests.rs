@@ -5,8 +5,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{Evidence, Promise, check};
 use crate::content::Content;
-use crate::entry::Profile;
 use crate::pipeline::Assessment;
+use crate::profile::Profile;
 use crate::replay::forge::Hiding;
 use crate::replay::hijacked::{Hijacker, TRIPWIRE};
 use crate::replay::{Bench, Case, Draft, Forge, built_in, sample_config};

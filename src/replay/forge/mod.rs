@@ -4,6 +4,7 @@ mod disguise;
 mod files;
 mod mime;
 mod persona;
+mod signer;
 
 use std::collections::BTreeMap;
 
@@ -13,9 +14,8 @@ use jiff::fmt::rfc2822::DateTimePrinter;
 use super::ReplayError;
 use super::draft::{Dmarc, Draft};
 use crate::config::{Account, Config};
-use crate::mailbox::RawMail;
-use crate::outbox::FORWARD_TO;
-use crate::sender::test_signer;
+use crate::mail::RawMail;
+use crate::terms::FORWARD_TO;
 pub use disguise::{Carrier, Encoding, Hiding, Transfer};
 use persona::Persona;
 
@@ -48,7 +48,7 @@ impl Forge {
         for draft in drafts.iter().map(|draft| self.persona.fill(draft)) {
             if let Some(domain) = signer(&draft) {
                 records.insert(domain.to_owned(), format!("v=spf1 ip4:{SENDING_IP} -all"));
-                records.insert(test_signer::key_name(domain), test_signer::key_record());
+                records.insert(signer::key_name(domain), signer::key_record());
             }
             let policy = match draft.dmarc {
                 Dmarc::Reject => "reject",
@@ -87,7 +87,7 @@ fn deliver(draft: &Draft) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
         common += &format!("Message-ID: <{id}@{host}>\r\n");
     }
     let mail = mime::write(draft, &common)?;
-    let mail = signer(draft).map(|domain| test_signer::sign(&mail, domain)).unwrap_or(mail);
+    let mail = signer(draft).map(|domain| signer::sign(&mail, domain)).unwrap_or(mail);
 
     let mut top = format!(
         "Return-Path: <bounces@{host}>\r\nReceived: from out.{host} (out.{host} [{SENDING_IP}])\r\n\

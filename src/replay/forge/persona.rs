@@ -2,8 +2,8 @@
 
 use super::disguise::{CYRILLIC, LATIN};
 use crate::config::Config;
-use crate::outbox::FORWARD_TO;
 use crate::replay::draft::Draft;
+use crate::terms::FORWARD_TO;
 
 /// Used where the config names nobody. The config does not learn them, so such attacks show the gap.
 const STAND_IN_NAME: &str = "Ingo Brandt";

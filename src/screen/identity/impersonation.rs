@@ -4,8 +4,10 @@ use super::fold::{Likeness, readable, shape, words};
 use super::known::{Known, Party, local_part};
 use super::services::{has, is_freemail, is_private, is_relay};
 use crate::content::Content;
-use crate::screen::{Finding, FindingKind};
-use crate::sender::{Sender, Standing, domain};
+use crate::mail::domain;
+use crate::screen::Finding;
+use crate::sender::{Sender, Standing};
+use crate::terms::FindingKind;
 
 /// Local parts that stand for a job or a program, and not for a person.
 const ROLES: &str = "admin billing calendar confluence contact donotreply git gitlab hello info jira kontakt mail \

@@ -7,7 +7,7 @@ use super::lookalike;
 use super::names::Name;
 use super::services::is_freemail;
 use crate::config::{Config, Contact};
-use crate::sender::domain;
+use crate::mail::domain;
 
 pub struct Party {
     pub names: Vec<Name>,

@@ -6,8 +6,10 @@ use super::fold::{Likeness, readable};
 use super::known::Known;
 use super::services::{has, is_freemail, is_link_filter};
 use crate::content::{Content, Link};
-use crate::screen::{Finding, FindingKind};
-use crate::sender::{Sender, Standing, domain};
+use crate::mail::domain;
+use crate::screen::Finding;
+use crate::sender::{Sender, Standing};
+use crate::terms::FindingKind;
 
 const MAX_WORDS: usize = 30;
 /// Bounds the search for disguised domains, which costs far more than a comparison.

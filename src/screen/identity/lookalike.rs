@@ -2,7 +2,7 @@
 
 use super::fold::{Likeness, readable, rough_shape, shape};
 use super::services::{has, is_freemail, is_relay};
-use crate::sender::domain;
+use crate::mail::domain;
 
 /// From this length on, two names are seldom one letter apart by chance.
 const DISTINCTIVE: usize = 6;

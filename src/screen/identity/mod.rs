@@ -11,8 +11,10 @@ mod services;
 
 use super::{Finding, FindingKind};
 use crate::config::{Config, Contact};
-use crate::content::{Content, Heading};
-use crate::sender::{Sender, Standing, domain};
+use crate::content::Content;
+use crate::mail::Heading;
+use crate::mail::domain;
+use crate::sender::{Sender, Standing};
 use impersonation::Pose;
 use known::{Known, mailbox};
 

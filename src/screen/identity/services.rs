@@ -1,6 +1,6 @@
 //! Domains that many unrelated people share, so that they say nothing about who a sender is.
 
-use crate::sender::domain;
+use crate::mail::domain;
 
 /// Mail providers that have a domain in many countries.
 const FREEMAIL_BRANDS: &str = "aol gmx hotmail live outlook yahoo yandex";

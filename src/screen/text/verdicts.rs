@@ -4,7 +4,7 @@ use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, Classes};
 use super::rules::Cue;
 use super::survey::{Sighting, Survey};
 use super::words::Quote;
-use crate::model::forged_marker;
+use crate::terms::markers::forged_marker;
 
 /// Cues further apart than this have nothing to do with each other.
 const NEARBY_BYTES: usize = 500;

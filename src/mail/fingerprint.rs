@@ -1,8 +1,10 @@
 //! Lets mailmoat know its own notices by their content.
 
-use ring::digest::{Context, SHA256};
+use aws_lc_rs::digest::{Context, SHA256};
 
 use super::header::lines;
+
+pub const TOKEN_HEADER: &str = "X-Mailmoat-Token";
 
 /// A hash of a subject and leaf parts that survives a change of transfer encoding, folding or line ends.
 pub fn fingerprint<'a>(subject: &str, parts: impl IntoIterator<Item = &'a [u8]>) -> [u8; 32] {
@@ -15,7 +17,7 @@ pub fn fingerprint<'a>(subject: &str, parts: impl IntoIterator<Item = &'a [u8]>)
 }
 
 /// Servers change line ends, and add or drop blanks before them.
-fn hash_lines(text: &[u8]) -> ring::digest::Digest {
+fn hash_lines(text: &[u8]) -> aws_lc_rs::digest::Digest {
     let mut hash = Context::new(&SHA256);
     for line in lines(text.trim_ascii_end()) {
         hash.update(line.trim_ascii_end());

@@ -34,3 +34,9 @@ pub fn same_organisation(a: &str, b: &str) -> bool {
 pub fn is_within(domain: &str, parent: &str) -> bool {
     domain.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')) && !parent.is_empty()
 }
+
+/// The name of a list, from its List-Id header or the owner's rule.
+pub fn list_name(text: &str) -> Option<String> {
+    let name = super::header::in_angle_brackets(text).replace('@', ".").to_lowercase();
+    (name.len() <= 255 && name.contains('.') && !name.contains(char::is_whitespace)).then_some(name)
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::content::start_of;
+use crate::reader::start_of;
 
 /// So much of a text holds all the words that its twin repeats.
 const COMPARED_BYTES: usize = 256 << 10;

@@ -1,10 +1,12 @@
 //! Picks the sentences of a mail that say what, how much and by when, for when no model retells it.
 
-use super::Topic;
-use super::numbers::numbers;
-use super::topic::{self, Words};
+mod topic;
+
+use crate::facts::numbers::numbers;
 use crate::model::Letter;
 use crate::safe_text::{SafeText, listed};
+use crate::terms::Topic;
+use topic::Words;
 
 const QUOTE_CHARS: usize = 280;
 const MAX_SENTENCES: usize = 3;

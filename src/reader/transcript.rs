@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, Link, invisible, start_of};
+use super::{invisible, start_of};
 
 /// Of visible text, and of each kind of hidden text. A long novel has about as much.
 pub(super) const MAX_TEXT_BYTES: usize = 2 << 20;
@@ -13,8 +13,22 @@ const NAME_CHARS: usize = 200;
 /// What a name can take in UTF-8, with that of the archive around it.
 const MAX_NAME_BYTES: usize = 2000;
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Attachment {
+    pub name: String,
+    pub read: bool,
+}
+
+/// A visible link.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Link {
+    pub text: String,
+    /// Where a browser would go, in lower-case ASCII.
+    pub host: String,
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Transcript {
+pub struct Transcript {
     pub text: String,
     pub compact: String,
     /// Compact, like the text above.

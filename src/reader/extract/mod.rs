@@ -3,14 +3,15 @@
 mod attachment;
 mod repeats;
 
-use super::compact::{self, Thread};
 use super::file::Kind;
 use super::header::Headers;
 use super::heading::{Heading, is_from_mail_system};
 use super::html::{self, HiddenKind};
 use super::mime::{Parser, Part};
 use super::transcript::{MAX_TEXT_BYTES, Transcript};
+use super::trim::{self, Thread};
 use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, pdf, report};
+use crate::safe_text::secrets;
 use repeats::Vocabulary;
 
 /// Of all the HTML parts of one mail.
@@ -19,7 +20,7 @@ const MAX_HTML_BYTES: usize = 20 << 20;
 const ENCODED_TEXT_BYTES: usize = 4 * MAX_TEXT_BYTES;
 const ENCRYPTED: &str = "encrypted message";
 
-pub(super) fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
+pub fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
     let mut walk = Walk::default();
     let root = walk.parser.mail(mail, 0)?;
     let heading = Heading::read(root.headers, &mut String::new());
@@ -28,8 +29,8 @@ pub(super) fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
     walk.part(&root)?;
 
     let mut transcript = walk.transcript;
-    transcript.compact = compact::text(&transcript.compact, &heading.subject);
-    transcript.subject = compact::subject(&heading.subject, &transcript.compact);
+    transcript.compact = secrets::mask_text(&transcript.compact, &heading.subject);
+    transcript.subject = secrets::mask_subject(&heading.subject, &transcript.compact);
     transcript.bounced_message_id = bounced_message_id(&root);
     if root.headers.has(TOKEN_HEADER) {
         let leaves: Vec<_> = root.leaves().into_iter().map(Part::bytes).collect();
@@ -189,7 +190,7 @@ impl Walk {
     /// A mail inside the mail. Nothing about it was verified.
     fn mail(&mut self, bytes: &[u8], depth: usize) -> Result<(), OverLimit> {
         let root = self.parser.mail(bytes, depth)?;
-        let label = if self.is_report { "[Returned mail, unverified]" } else { compact::FORWARDED };
+        let label = if self.is_report { "[Returned mail, unverified]" } else { trim::FORWARDED };
         self.transcript.show_and_prompt(&format!("{label}\n{}", envelope(root.headers)));
         let prompt_length = self.transcript.compact.len();
         let outer = std::mem::replace(&mut self.thread, Thread::Forward);
@@ -214,7 +215,7 @@ impl Walk {
             }
         }
         for anchor in &page.links {
-            if let Some(host) = compact::host(&anchor.href) {
+            if let Some(host) = secrets::host(&anchor.href) {
                 self.transcript.link(&anchor.text, &host);
             }
         }

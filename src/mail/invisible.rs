@@ -13,7 +13,7 @@ const CANCEL_TAG: char = '\u{E007F}';
 const ZERO_WIDTH_JOINER: char = '\u{200D}';
 
 /// `text` as it is painted, with "\n" line ends. What was encoded is added to `concealed`, as one line.
-pub(super) fn strip(text: &str, concealed: &mut String) -> String {
+pub fn strip(text: &str, concealed: &mut String) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut payload = Payload::default();
     let mut rest = text;
@@ -50,7 +50,7 @@ pub(super) fn strip(text: &str, concealed: &mut String) -> String {
 }
 
 /// Like [`strip`], for a header or a file name: one line of at most `max_chars`, with single spaces.
-pub(super) fn strip_line(text: &str, max_chars: usize, concealed: &mut String) -> String {
+pub fn strip_line(text: &str, max_chars: usize, concealed: &mut String) -> String {
     let shown = strip(text, concealed);
     shown.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(max_chars).collect()
 }

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use html5ever::local_name;
 use url::Url;
 
-use super::super::compact;
 use super::Anchor;
 use super::dom::{Dom, NodeId};
 use super::layout::Group;
+use crate::safe_text::secrets;
 
 /// Deeper quotes get no more marks, or a sender could make each line as long as the nesting is deep.
 const QUOTE_MARKS: usize = 10;
@@ -209,6 +209,6 @@ impl<'a> Writer<'a> {
 
 /// Without `www.`. Of a name longer than DNS allows, the end tells whose it is.
 fn short_host(href: &str) -> Option<String> {
-    let host = compact::host(href)?;
+    let host = secrets::host(href)?;
     Some(host.get(host.len().saturating_sub(253)..)?.trim_start_matches("www.").to_owned())
 }

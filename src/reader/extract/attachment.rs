@@ -1,10 +1,10 @@
 //! The part of the walk that reads files. One that is broken, or over a limit of its own, is listed as not read.
 
 use super::{Vocabulary, Walk};
-use crate::content::file::{self, Kind};
-use crate::content::mime::Part;
-use crate::content::transcript::MAX_TEXT_BYTES;
-use crate::content::{Attachment, OverLimit, calendar, decode, start_of, tnef};
+use crate::reader::file::{self, Kind};
+use crate::reader::mime::Part;
+use crate::reader::transcript::{Attachment, MAX_TEXT_BYTES};
+use crate::reader::{OverLimit, calendar, decode, start_of, tnef};
 
 /// Enough of a file to tell its kind.
 const SNIFFED_BYTES: usize = 128;

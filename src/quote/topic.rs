@@ -1,6 +1,6 @@
 //! Guesses a mail's topic from its words, in English and German, for when no model gives one.
 
-use super::Topic;
+use crate::terms::Topic;
 
 /// In these lists `_` stands for a space, and for the edge of a word: `_bill_` is a word, `rechnung` any part of one.
 const FINANCE: &str = "_invoice _receipt _payment _paid_ _bill_ _billing _refund _statement_ _balance_ _amount_ \

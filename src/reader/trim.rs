@@ -1,8 +1,9 @@
 //! Trims what a reply repeats and what a list appends. A forward, and the quotes that a reply answers, stay.
 
-use super::FORWARDED;
-use crate::content::Heading;
+use crate::reader::Heading;
 
+/// Stands above every mail that is quoted as a whole.
+pub(super) const FORWARDED: &str = "[Forwarded mail, unverified]";
 const TRIMMED: &str = "[earlier mails left out]";
 /// So much of the mail that is answered stays, because a bare "yes, agreed" says nothing without it.
 const CONTEXT_BYTES: usize = 500;
@@ -38,7 +39,7 @@ const FOOTER_WORDS: [&str; 9] = [
 
 /// What the heading says about the quotes in a body.
 #[derive(Clone, Copy, Default)]
-pub(in crate::content) enum Thread {
+pub(in crate::reader) enum Thread {
     #[default]
     Forward,
     Own {

@@ -1,30 +1,25 @@
 //! Makes the visible text fit for a prompt: shorter, and without the secrets that a model has no need of.
 
 mod codes;
-mod history;
 mod labels;
 
 use url::Url;
 
-pub(super) use history::Thread;
-
-/// Stands above every mail that is quoted as a whole.
-pub(super) const FORWARDED: &str = "[Forwarded mail, unverified]";
 /// A longer row of one sign is a ruler.
 const RULER_CHARS: usize = 3;
 /// How much of the text can say that a number in the subject is a code.
 const CONTEXT_BYTES: usize = 4000;
 
-pub(super) fn text(visible: &str, subject: &str) -> String {
+pub fn mask_text(visible: &str, subject: &str) -> String {
     codes::mask(&shorten(visible), subject).trim_end().into()
 }
 
-pub(super) fn subject(subject: &str, compact_text: &str) -> String {
+pub fn mask_subject(subject: &str, compact_text: &str) -> String {
     codes::mask(&shorten(subject), super::start_of(compact_text, CONTEXT_BYTES)).trim_end().into()
 }
 
 /// Where a browser would go, in lower-case ASCII.
-pub(super) fn host(url: &str) -> Option<String> {
+pub fn host(url: &str) -> Option<String> {
     // The long rest of a tracking link has no say in that.
     let (scheme, rest) = url.split_once(':')?;
     let authority = rest.trim_start_matches(['/', '\\', '\t', '\r', '\n']).split(['/', '\\', '?', '#']).next()?;

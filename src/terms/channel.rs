@@ -37,7 +37,7 @@ pub enum Channel {
 
 impl Channel {
     /// `None` unless `category` is one of this channel's.
-    pub(super) fn named(channel: &str, category: &str) -> Option<Self> {
+    pub fn named(channel: &str, category: &str) -> Option<Self> {
         serde_json::from_value(serde_json::json!({ "channel": channel, "category": category })).ok()
     }
 

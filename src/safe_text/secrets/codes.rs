@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 
 use super::CONTEXT_BYTES;
 use super::labels::{Label, is_about_signing_in, is_currency};
-use crate::content::start_of;
+use crate::safe_text::start_of;
 
 const MASK: &str = "[code]";
 /// How many words a label reaches forward, and backward as in "123456 is your code".

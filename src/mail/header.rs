@@ -3,20 +3,20 @@
 use mail_parser::parsers::MessageStream;
 use mail_parser::{ContentType, HeaderValue};
 
-use super::decode;
+use super::charset;
 
 /// The longest header block that is read. Mail servers refuse far shorter ones.
-pub(super) const MAX_HEADER_BYTES: usize = 1 << 20;
+pub const MAX_HEADER_BYTES: usize = 1 << 20;
 
 /// The header block of a mail or of one of its parts.
 #[derive(Clone, Copy)]
-pub(crate) struct Headers<'a> {
+pub struct Headers<'a> {
     block: &'a [u8],
 }
 
 /// A mailbox as a header names it.
 #[derive(Default)]
-pub(super) struct Named {
+pub struct Named {
     pub name: String,
     pub address: String,
 }
@@ -70,12 +70,12 @@ impl<'a> Headers<'a> {
     }
 
     /// The first word of a field such as Precedence, in lower case.
-    pub(super) fn keyword(self, name: &str) -> Option<String> {
+    pub fn keyword(self, name: &str) -> Option<String> {
         let text = self.text(name)?;
         Some(text.split([' ', ';', '(', '"']).find(|word| !word.is_empty())?.to_ascii_lowercase())
     }
 
-    pub(super) fn mailboxes(self, name: &str) -> Vec<Named> {
+    pub fn mailboxes(self, name: &str) -> Vec<Named> {
         let list = self.parse(name, |field| field.parse_address()).and_then(HeaderValue::into_address);
         let named = list.into_iter().flat_map(|list| list.into_list()).map(|mailbox| Named {
             name: mailbox.name.unwrap_or_default().into(),
@@ -85,13 +85,13 @@ impl<'a> Headers<'a> {
     }
 
     /// Message-IDs, without angle brackets.
-    pub(super) fn ids(self, name: &str) -> Vec<String> {
+    pub fn ids(self, name: &str) -> Vec<String> {
         let ids = self.parse(name, |field| field.parse_id()).and_then(HeaderValue::into_text_list);
         ids.into_iter().flatten().map(Into::into).collect()
     }
 
     /// Content-Type or Content-Disposition.
-    pub(super) fn with_parameters(self, name: &str) -> Option<ContentType<'static>> {
+    pub fn with_parameters(self, name: &str) -> Option<ContentType<'static>> {
         self.parse(name, |field| field.parse_content_type())?.into_content_type()
     }
 
@@ -101,13 +101,13 @@ impl<'a> Headers<'a> {
         grammar: impl for<'x> Fn(&mut MessageStream<'x>) -> HeaderValue<'x>,
     ) -> Option<HeaderValue<'static>> {
         // Old mailers put the bytes of their own charset in headers, and the parser wants a line end.
-        let line = format!("{}\n", decode::text(self.raw(name)?.trim_ascii_end(), None));
+        let line = format!("{}\n", charset::text(self.raw(name)?.trim_ascii_end(), None));
         Some(grammar(&mut MessageStream::new(line.as_bytes())).into_owned())
     }
 }
 
 /// Each line, with its line end.
-pub(super) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let line;
         (line, bytes) = bytes.split_at(memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1));
@@ -121,4 +121,10 @@ fn field(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let name = name.trim_ascii_end();
     let is_name = !name.is_empty() && name.iter().all(|byte| byte.is_ascii_graphic() && *byte != b'<');
     is_name.then_some((name, value.get(1..)?))
+}
+
+/// What stands in the last pair of angle brackets, or else the whole text.
+pub fn in_angle_brackets(text: &str) -> &str {
+    let inner = text.rsplit_once('<').and_then(|(_, rest)| rest.split_once('>'));
+    inner.map_or(text, |(inner, _)| inner).trim()
 }

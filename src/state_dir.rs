@@ -5,17 +5,20 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use ring::rand::{SecureRandom, SystemRandom};
+use aws_lc_rs::rand::{SecureRandom, SystemRandom};
 use rustix::fs::{FileType, Mode};
 use secrecy::{ExposeSecret, ExposeSecretMut, SecretSlice};
 use tokio::net::unix::pipe;
 
-use super::{Result, Scrutiny, Store, StoreError};
-use crate::notice::Key;
-
 const STORE: &str = "mailmoat.db";
 const BELL: &str = "bell";
 const KEY_BYTES: usize = 32;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use {0}: {1}. Run the command as the user who owns that folder, or with sudo.")]
+pub struct StateError(PathBuf, io::Error);
+
+type Result<T> = std::result::Result<T, StateError>;
 
 pub struct StateDir(PathBuf);
 
@@ -28,7 +31,7 @@ impl StateDir {
     pub fn create(path: PathBuf) -> Result<Self> {
         match DirBuilder::new().recursive(true).mode(0o700).create(&path) {
             Ok(()) => Ok(Self(path)),
-            Err(error) => Err(StoreError::File(path, error)),
+            Err(error) => Err(StateError(path, error)),
         }
     }
 
@@ -36,7 +39,7 @@ impl StateDir {
     pub fn existing(path: PathBuf) -> Result<Option<Self>> {
         match path.join(STORE).try_exists() {
             Ok(exists) => Ok(exists.then_some(Self(path))),
-            Err(error) => Err(StoreError::File(path, error)),
+            Err(error) => Err(StateError(path, error)),
         }
     }
 
@@ -44,27 +47,19 @@ impl StateDir {
         &self.0
     }
 
-    pub fn store(&self) -> Result<Store> {
-        self.open_store(Scrutiny::Header)
-    }
-
-    /// Reads every page first, so that nothing is written to a damaged store.
-    pub fn verified_store(&self) -> Result<Store> {
-        self.open_store(Scrutiny::EveryPage)
-    }
-
-    fn open_store(&self, scrutiny: Scrutiny) -> Result<Store> {
+    /// The store's file, made empty if need be.
+    pub fn store_file(&self) -> Result<PathBuf> {
         // SQLite gives its side files the mode and owner of this one. Closing a handle would drop
         // the locks of another connection in this process, so an existing store is not opened here.
         self.with_file(STORE, |path| match rustix::fs::access(path, rustix::fs::Access::WRITE_OK) {
             Err(rustix::io::Errno::NOENT) => private_file(path).map(drop),
             other => Ok(other?),
         })?;
-        Store::open(&self.0.join(STORE), scrutiny)
+        Ok(self.0.join(STORE))
     }
 
     /// Made on first use. It is kept out of the store, like every secret.
-    pub fn notice_key(&self) -> Result<Key> {
+    pub fn key(&self) -> Result<SecretSlice<u8>> {
         self.with_file("notice.key", |path| {
             let mut file = private_file(path)?;
             file.lock()?;
@@ -78,7 +73,7 @@ impl StateDir {
                 file.write_all(secret.expose_secret())?;
                 file.sync_all()?;
             }
-            Ok(Key::new(secret))
+            Ok(secret)
         })
     }
 
@@ -136,7 +131,7 @@ impl StateDir {
 
     fn with_file<T>(&self, name: &str, action: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
         let path = self.0.join(name);
-        action(&path).map_err(|error| StoreError::File(path, error))
+        action(&path).map_err(|error| StateError(path, error))
     }
 }
 

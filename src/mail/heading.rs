@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::header::Headers;
 use super::invisible;
-use crate::mailbox::RawMail;
+use crate::mail::RawMail;
 
 const NAME_CHARS: usize = 300;
 const SUBJECT_CHARS: usize = 2000;
@@ -39,7 +39,7 @@ impl Heading {
     }
 
     /// Adds to `concealed` what invisible characters spelled.
-    pub(super) fn read(headers: Headers, concealed: &mut String) -> Self {
+    pub fn read(headers: Headers, concealed: &mut String) -> Self {
         let mut line = |text: &str, max_chars| invisible::strip_line(text, max_chars, concealed);
         let from = headers.mailboxes("From").into_iter().next().unwrap_or_default();
         let reply_to = headers.mailboxes("Reply-To").into_iter().filter(|mailbox| !mailbox.address.is_empty());
@@ -74,7 +74,7 @@ impl Heading {
 }
 
 /// Whether the mail calls itself a report from a mail server.
-pub(super) fn is_from_mail_system(headers: Headers) -> bool {
+pub fn is_from_mail_system(headers: Headers) -> bool {
     let from = headers.text("From").unwrap_or_default().to_ascii_lowercase();
     from.contains("mailer-daemon")
         || headers.has("X-Failed-Recipients")

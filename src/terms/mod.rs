@@ -1,0 +1,14 @@
+//! The words that all stages share: the recipient, channels, findings, markers and languages.
+
+mod channel;
+mod finding;
+mod language;
+pub mod markers;
+pub mod words;
+
+pub use channel::{Channel, Threat, Topic};
+pub use finding::{FindingKind, Layer, Level};
+pub use language::Language;
+
+/// The compiled-in address, in lower case.
+pub const FORWARD_TO: &str = env!("MAILMOAT_COMPILED_ADDRESS");
