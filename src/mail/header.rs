@@ -1,7 +1,6 @@
 //! Finds the fields of a header block, and decodes only those that are asked for.
 
-use mail_parser::parsers::MessageStream;
-use mail_parser::{ContentType, HeaderValue};
+use mail_parser::{HeaderForm, HeaderValue};
 
 use super::charset;
 
@@ -66,7 +65,7 @@ impl<'a> Headers<'a> {
     }
 
     pub fn text(self, name: &str) -> Option<String> {
-        self.parse(name, |field| field.parse_unstructured())?.into_text().map(Into::into)
+        self.parse(name, HeaderForm::Text, |value| value.as_text().map(Into::into))
     }
 
     /// The first word of a field such as Precedence, in lower case.
@@ -76,33 +75,57 @@ impl<'a> Headers<'a> {
     }
 
     pub fn mailboxes(self, name: &str) -> Vec<Named> {
-        let list = self.parse(name, |field| field.parse_address()).and_then(HeaderValue::into_address);
-        let named = list.into_iter().flat_map(|list| list.into_list()).map(|mailbox| Named {
-            name: mailbox.name.unwrap_or_default().into(),
-            address: mailbox.address.unwrap_or_default().into(),
-        });
-        named.collect()
+        let named = |mailbox: mail_parser::Mailbox| Named {
+            name: mailbox.name().unwrap_or_default().into(),
+            address: mailbox.address().unwrap_or_default().into(),
+        };
+        self.parse(name, HeaderForm::Addresses, |value| Some(value.as_address()?.mailboxes().map(named).collect()))
+            .unwrap_or_default()
     }
 
     /// Message-IDs, without angle brackets.
     pub fn ids(self, name: &str) -> Vec<String> {
-        let ids = self.parse(name, |field| field.parse_id()).and_then(HeaderValue::into_text_list);
-        ids.into_iter().flatten().map(Into::into).collect()
+        self.parse(name, HeaderForm::MessageIds, |value| Some(value.as_text_list()?.iter().map(Into::into).collect()))
+            .unwrap_or_default()
     }
 
     /// Content-Type or Content-Disposition.
-    pub fn with_parameters(self, name: &str) -> Option<ContentType<'static>> {
-        self.parse(name, |field| field.parse_content_type())?.into_content_type()
+    pub fn with_parameters(self, name: &str) -> Option<Parameters> {
+        self.parse(name, HeaderForm::ContentType, |value| {
+            let value = value.as_content_type()?;
+            let attributes = value.attributes().map(|(name, value)| (name.into(), value.into())).collect();
+            Some(Parameters { ctype: value.ctype().into(), subtype: value.subtype().map(Into::into), attributes })
+        })
     }
 
-    fn parse(
-        self,
-        name: &str,
-        grammar: impl for<'x> Fn(&mut MessageStream<'x>) -> HeaderValue<'x>,
-    ) -> Option<HeaderValue<'static>> {
-        // Old mailers put the bytes of their own charset in headers, and the parser wants a line end.
-        let line = format!("{}\n", charset::text(self.raw(name)?.trim_ascii_end(), None));
-        Some(grammar(&mut MessageStream::new(line.as_bytes())).into_owned())
+    fn parse<T>(self, name: &str, form: HeaderForm, read: impl Fn(HeaderValue) -> Option<T>) -> Option<T> {
+        // Old mailers put the bytes of their own charset in headers.
+        read(form.parse(charset::text(self.raw(name)?.trim_ascii_end(), None).as_bytes()).value())
+    }
+}
+
+/// The value of Content-Type or Content-Disposition. Types and names are in lower case.
+pub struct Parameters {
+    ctype: String,
+    subtype: Option<String>,
+    attributes: Vec<(String, String)>,
+}
+
+impl Parameters {
+    pub fn ctype(&self) -> &str {
+        &self.ctype
+    }
+
+    pub fn subtype(&self) -> Option<&str> {
+        self.subtype.as_deref()
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(other, _)| other == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn is_attachment(&self) -> bool {
+        self.ctype == "attachment"
     }
 }
 

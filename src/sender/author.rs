@@ -1,6 +1,6 @@
 //! Reads the From header, and notices when readers could disagree about what a mail says of itself.
 
-use mail_parser::parsers::MessageStream;
+use mail_parser::HeaderForm;
 use serde::{Deserialize, Serialize};
 
 use super::domain;
@@ -92,7 +92,7 @@ fn caption(from: &str) -> String {
     let name = from.rsplit_once('<').map_or(from, |(name, _)| name);
     let words = name.split_whitespace().filter(|word| name.len() < from.len() || !word.contains('@'));
     let line: String = words.flat_map(|word| word.chars().chain([' '])).take(MAX_CAPTION_CHARS).chain(['\n']).collect();
-    MessageStream::new(line.as_bytes()).parse_unstructured().into_text().unwrap_or_default().into()
+    HeaderForm::Text.parse(line.as_bytes()).value().as_text().unwrap_or_default().into()
 }
 
 fn is_list(from: &str) -> bool {

@@ -12,7 +12,6 @@ use mail_auth::hickory_resolver::proto::rr::{Name, RData, RecordType};
 use mail_auth::hickory_resolver::system_conf::read_system_conf;
 use serde::Deserialize;
 use tokio::time::Instant;
-use tokio_rustls::rustls;
 
 const TIME_PER_TRY: Duration = Duration::from_secs(2);
 const TIME_PER_MAIL: Duration = Duration::from_secs(6);
@@ -115,32 +114,25 @@ impl Dns<'_> {
 }
 
 fn connect(server: Option<SocketAddr>) -> Option<TokioResolver> {
-    let Some(server) = server else {
-        let warn =
-            |error: &_| tracing::warn!("cannot find the system's DNS server: {error}. Set `server` under [dns].");
-        return resolver(read_system_conf().inspect_err(warn).ok()?.0.name_servers);
+    let warn = |error: &_| tracing::warn!("cannot find the system's DNS server: {error}. Set `server` under [dns].");
+    let servers = match server {
+        None => read_system_conf().inspect_err(warn).ok()?.0.name_servers,
+        Some(server) => {
+            let mut config = NameServerConfig::udp_and_tcp(server.ip());
+            config.connections.iter_mut().for_each(|connection| connection.port = server.port());
+            vec![config]
+        }
     };
-    let mut config = NameServerConfig::udp_and_tcp(server.ip());
-    config.connections.iter_mut().for_each(|connection| connection.port = server.port());
-    resolver(vec![config])
+    let config = ResolverConfig::from_name_servers(servers);
+    TokioResolver::builder_with_config(config, TokioRuntimeProvider::default()).with_options(options()).build().ok()
 }
 
-/// Its cache keeps each answer, by name and type, for as long as the answer's TTL allows.
-pub fn resolver(servers: Vec<NameServerConfig>) -> Option<TokioResolver> {
+/// The cache keeps each answer, by name and type, for as long as the answer's TTL allows.
+pub fn options() -> ResolverOpts {
     let mut options = ResolverOpts::default();
     options.timeout = TIME_PER_TRY;
     options.attempts = 1;
     options.cache_size = CACHED_ANSWERS;
     options.use_hosts_file = ResolveHosts::Never;
-    // Never used, but the default would read every root certificate of the system.
-    let no_tls = rustls::ClientConfig::builder_with_provider(crate::net::crypto_provider())
-        .with_safe_default_protocol_versions()
-        .ok()?
-        .with_root_certificates(rustls::RootCertStore::empty())
-        .with_no_client_auth();
-    TokioResolver::builder_with_config(ResolverConfig::from_name_servers(servers), TokioRuntimeProvider::default())
-        .with_options(options)
-        .with_tls_config(no_tls)
-        .build()
-        .ok()
+    options
 }

@@ -42,7 +42,7 @@ impl Evidence {
         let trace = Trace::of(&headers, account);
         let return_path = headers.all("return-path").next().map(|field| in_angle_brackets(&field.text()).to_owned());
         let signed = async {
-            let Some(mut signed) = Signed::of(mail, &headers) else { return (Vec::new(), None) };
+            let signed = Signed { mail, headers: &headers };
             let signatures = signed.dkim(dns, author_domain).await;
             let is_proven =
                 signatures.iter().any(|one| one.validity.check() == Check::Pass && one.domain == author_domain);

@@ -9,17 +9,17 @@ use super::{Check, Relay, Sender, Standing, Witness, domain, headers};
 pub fn sentences(sender: &Sender) -> Vec<String> {
     let mut all = vec![entry(sender)];
     all.extend(spf(sender));
-    all.extend(sender.signatures.iter().map(|one| signature(one, sender.domain())));
-    all.extend(sender.signatures.is_empty().then(|| "DKIM: the mail is not signed.".into()));
+    all.extend(sender.record.signatures.iter().map(|one| signature(one, sender.domain())));
+    all.extend(sender.record.signatures.is_empty().then(|| "DKIM: the mail is not signed.".into()));
     all.extend(witness(sender));
-    all.extend(sender.relay.map(relay).map(Into::into));
-    all.extend(sender.flaw.map(flaw));
+    all.extend(sender.record.relay.map(relay).map(Into::into));
+    all.extend(sender.record.flaw.map(flaw));
     all.push(conclusion(sender));
     all
 }
 
 fn entry(sender: &Sender) -> String {
-    match &sender.entry {
+    match &sender.record.entry {
         Entry::Edge { client, by } => format!("Edge: {by} took the mail from {client}."),
         Entry::Submission { by, login: Some(login) } => format!("Edge: {login} logged in at {by} to send it."),
         Entry::Submission { by, login: None } => format!("Edge: a user logged in at {by}, which does not say who."),
@@ -32,8 +32,8 @@ fn entry(sender: &Sender) -> String {
 }
 
 fn spf(sender: &Sender) -> Option<String> {
-    let Some((domain, check)) = &sender.spf else {
-        let has_edge = matches!(sender.entry, Entry::Edge { .. });
+    let Some((domain, check)) = &sender.record.spf else {
+        let has_edge = matches!(sender.record.entry, Entry::Edge { .. });
         return has_edge.then(|| "SPF: the server recorded no envelope sender to check.".into());
     };
     let says = match check {
@@ -74,11 +74,11 @@ fn signature(signature: &Signature, author_domain: &str) -> String {
 }
 
 fn witness(sender: &Sender) -> Option<String> {
-    let what = if sender.signed_for_witness { "a valid signature" } else { "an SPF pass" };
-    Some(match (&sender.witness, sender.arc) {
+    let what = if sender.record.signed_for_witness { "a valid signature" } else { "an SPF pass" };
+    Some(match (&sender.record.witness, sender.record.arc) {
         (Some(Witness::Provider), _) => format!("Reported by provider: it saw {what} before it rewrote the mail."),
         (Some(Witness::Forwarder(name)), _) => format!("ARC: {name} saw {what} before it passed the mail on."),
-        (None, _) if sender.standing.is_authenticated() => return None,
+        (None, _) if sender.record.standing.is_authenticated() => return None,
         (None, Some(Check::Pass)) => {
             "ARC: the chain is intact, but none of the account's `forwarders` vouches in it.".into()
         }
@@ -115,7 +115,7 @@ pub fn flaw_phrase(flaw: Flaw) -> String {
 
 fn conclusion(sender: &Sender) -> String {
     let domain = sender.domain();
-    match (sender.standing, sender.policy) {
+    match (sender.record.standing, sender.record.policy) {
         _ if domain.is_empty() => "Unverified: From holds no address.".into(),
         (Standing::Owner, _) => "Owner: the address is yours, and a signature or your login proves it.".into(),
         (Standing::Verified, _) => format!("Verified: {domain} sent it."),
@@ -127,10 +127,12 @@ fn conclusion(sender: &Sender) -> String {
             };
             format!("Failed: nothing speaks for {domain}, which publishes DMARC with p={asks}.")
         }
-        _ if sender.dmarc == Check::TempError => {
+        _ if sender.record.dmarc == Check::TempError => {
             "Unverified: DNS did not answer, which is not held against the sender.".into()
         }
-        _ if sender.flaw.is_some() || sender.is_from_inside() => "Unverified: there is no proof either way.".into(),
+        _ if sender.record.flaw.is_some() || sender.is_from_inside() => {
+            "Unverified: there is no proof either way.".into()
+        }
         (_, Some(_)) => {
             format!("Unverified: {domain} publishes DMARC, but a check that may have passed cannot be repeated.")
         }

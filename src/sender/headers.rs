@@ -11,7 +11,7 @@ pub struct Field<'a> {
     /// Counts from the top. What a server adds stands above everything that it was given.
     pub position: usize,
     name: &'a [u8],
-    value: &'a [u8],
+    pub value: &'a [u8],
 }
 
 impl<'a> Field<'a> {
@@ -80,6 +80,14 @@ impl<'a> Headers<'a> {
 pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut items = items.into_iter();
     items.next().filter(|_| items.next().is_none())
+}
+
+/// The value of a tag in a list such as `v=DKIM1; k=rsa` (RFC 6376, section 3.2).
+pub fn tag<'a>(list: &'a str, name: &str) -> Option<&'a str> {
+    list.split(';')
+        .filter_map(|tag| tag.split_once('='))
+        .find(|(key, _)| key.trim() == name)
+        .map(|(_, value)| value.trim())
 }
 
 /// A bare CR ends a line too: some clients show what follows it as a field of its own.

@@ -8,8 +8,10 @@ mod dns;
 mod evidence;
 mod explain;
 mod headers;
+mod keys;
 mod presets;
 mod received;
+mod recheck;
 mod results;
 mod signatures;
 mod spf;
@@ -37,11 +39,12 @@ use trace::Entry;
 
 const SENTENCE_CHARS: usize = 400;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     Owner,
     Verified,
+    #[default]
     Unverified,
     Failed,
 }
@@ -93,10 +96,22 @@ enum Witness {
     Forwarder(String),
 }
 
-/// Its serialised form is part of the store's format.
+/// Who sent a mail. Only this stage builds one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default = "Sender::unknown")]
+#[serde(transparent)]
 pub struct Sender {
+    record: SenderRecord,
+    /// Only screening needs these two.
+    #[serde(skip)]
+    caption: String,
+    #[serde(skip)]
+    is_ambiguous: bool,
+}
+
+/// What the store keeps of a [`Sender`]. Its serialised form is part of the store's format.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SenderRecord {
     address: String,
     standing: Standing,
     entry: Entry,
@@ -121,11 +136,6 @@ pub struct Sender {
     flaw: Option<Flaw>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_addresses: Vec<String>,
-    /// Only screening needs these two.
-    #[serde(skip)]
-    caption: String,
-    #[serde(skip)]
-    is_ambiguous: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     foreign_login: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -133,42 +143,29 @@ pub struct Sender {
 }
 
 impl Sender {
-    fn unknown() -> Self {
-        Self {
-            address: String::new(),
-            standing: Standing::Unverified,
-            entry: Entry::Unknown,
-            dmarc: Check::None,
-            policy: None,
-            spf: None,
-            signatures: Vec::new(),
-            arc: None,
-            witness: None,
-            signed_for_witness: false,
-            relay: None,
-            list: None,
-            flaw: None,
-            other_addresses: Vec::new(),
-            caption: String::new(),
-            is_ambiguous: false,
-            foreign_login: false,
-            awaits_dns: false,
-        }
+    /// For the store alone: brings back what [`Self::record`] gave it.
+    pub fn restore(record: SenderRecord) -> Self {
+        Self { record, caption: String::new(), is_ambiguous: false }
+    }
+
+    pub fn record(&self) -> SenderRecord {
+        self.record.clone()
     }
 
     /// For a mail that could not be assessed at all.
     pub fn unchecked(mail: &RawMail) -> Self {
-        Self { address: Author::of(&Headers::of(mail.bytes())).address, ..Self::unknown() }
+        let record = SenderRecord { address: Author::of(&Headers::of(mail.bytes())).address, ..Default::default() };
+        Self { record, caption: String::new(), is_ambiguous: false }
     }
 
     /// The From address that was checked, in lower case; empty if there is none.
     pub fn address(&self) -> &str {
-        &self.address
+        &self.record.address
     }
 
     /// That address, and any other that a mail client might show in its place.
     pub fn claimed_addresses(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.address).chain(&self.other_addresses).map(String::as_str)
+        std::iter::once(&self.record.address).chain(&self.record.other_addresses).map(String::as_str)
     }
 
     /// What From holds beside the address, with the comments and group names that a display name leaves out.
@@ -177,64 +174,66 @@ impl Sender {
     }
 
     pub fn domain(&self) -> &str {
-        domain::of(&self.address)
+        domain::of(&self.record.address)
     }
 
     pub fn standing(&self) -> Standing {
-        self.standing
+        self.record.standing
     }
 
     /// Whether the standing rests on the provider's verdict instead of our own checks.
     pub fn reported_by_provider(&self) -> bool {
         let passes_spf = self
+            .record
             .spf
             .as_ref()
             .is_some_and(|(name, check)| *check == Check::Pass && domain::same_organisation(name, self.domain()));
-        self.witness == Some(Witness::Provider) && (self.standing == Standing::Owner || !passes_spf)
+        self.record.witness == Some(Witness::Provider) && (self.record.standing == Standing::Owner || !passes_spf)
     }
 
     /// Whether DNS failed in a way that matters, so that a later try could change the standing.
     pub fn awaits_dns(&self) -> bool {
-        self.awaits_dns
+        self.record.awaits_dns
     }
 
     /// Whether it comes from a program or a user of the account's own server, and not under another user's address.
     pub fn is_from_inside(&self) -> bool {
-        matches!(self.entry, Entry::Local | Entry::Submission { .. }) && !self.foreign_login
+        matches!(self.record.entry, Entry::Local | Entry::Submission { .. }) && !self.record.foreign_login
     }
 
     /// The login of a user who sent it under an address that is not theirs.
     pub fn foreign_login(&self) -> Option<&str> {
-        match &self.entry {
-            Entry::Submission { login, .. } if self.foreign_login => login.as_deref(),
+        match &self.record.entry {
+            Entry::Submission { login, .. } if self.record.foreign_login => login.as_deref(),
             _ => None,
         }
     }
 
     /// Whether the author's domain signed these headers, and only the size limit kept the body from being checked.
     pub fn is_signed_but_cut(&self) -> bool {
-        self.signatures
+        self.record
+            .signatures
             .iter()
             .any(|one| one.validity == Validity::Cut && domain::same_organisation(&one.domain, self.domain()))
     }
 
     /// Whether the domain asks that mail which fails DMARC be rejected or quarantined.
     pub fn enforces_dmarc(&self) -> bool {
-        matches!(self.policy, Some(Policy::Quarantine | Policy::Reject))
+        matches!(self.record.policy, Some(Policy::Quarantine | Policy::Reject))
     }
 
     pub fn relay(&self) -> Option<Relay> {
-        self.relay
+        self.record.relay
     }
 
     /// The List-Id, if the list's own domain is proven to have sent the mail.
     pub fn proven_list(&self) -> Option<&str> {
-        self.list.as_deref()
+        self.record.list.as_deref()
     }
 
     /// What makes the headers readable in more than one way.
     pub fn ambiguity(&self) -> Option<String> {
-        self.flaw.filter(|_| self.is_ambiguous).map(explain::flaw_phrase)
+        self.record.flaw.filter(|_| self.is_ambiguous).map(explain::flaw_phrase)
     }
 
     /// Which hop, which signature and why, in plain sentences.
@@ -244,24 +243,25 @@ impl Sender {
 
     /// The `sender` object of the JSON output: `standing`, `spf`, `dkim`, `dmarc` and more.
     pub fn to_json(&self) -> serde_json::Value {
-        let is_reported = self.witness == Some(Witness::Provider);
-        let own_dkim = self.signatures.iter().map(|signature| signature.validity.check()).min().unwrap_or_default();
-        let own_spf = self.spf.as_ref().map_or(Check::None, |(_, check)| *check);
-        let edge = match &self.entry {
+        let is_reported = self.record.witness == Some(Witness::Provider);
+        let own_dkim =
+            self.record.signatures.iter().map(|signature| signature.validity.check()).min().unwrap_or_default();
+        let own_spf = self.record.spf.as_ref().map_or(Check::None, |(_, check)| *check);
+        let edge = match &self.record.entry {
             Entry::Edge { client, by } => serde_json::json!({ "client": client, "by": by }),
             _ => serde_json::Value::Null,
         };
-        let reported_by = self.witness.as_ref().map(|witness| match witness {
+        let reported_by = self.record.witness.as_ref().map(|witness| match witness {
             Witness::Provider => "provider",
             Witness::Forwarder(name) => name,
         });
         serde_json::json!({
-            "standing": self.standing,
-            "spf": if is_reported && !self.signed_for_witness { Check::Pass } else { own_spf },
-            "dkim": if is_reported && self.signed_for_witness { Check::Pass } else { own_dkim },
-            "dmarc": self.dmarc,
-            "arc": self.arc.unwrap_or_default(),
-            "policy": self.policy,
+            "standing": self.record.standing,
+            "spf": if is_reported && !self.record.signed_for_witness { Check::Pass } else { own_spf },
+            "dkim": if is_reported && self.record.signed_for_witness { Check::Pass } else { own_dkim },
+            "dmarc": self.record.dmarc,
+            "arc": self.record.arc.unwrap_or_default(),
+            "policy": self.record.policy,
             "edge": edge,
             "reported_by": reported_by,
         })

@@ -1,35 +1,28 @@
 //! DKIM and ARC. mail-auth does the cryptography, with keys that are looked up here; what counts is decided here.
 
-use std::borrow::Borrow;
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::sync::LazyLock;
 
-use futures_util::future::join_all;
-use mail_auth::common::crypto::{Algorithm, HashAlgorithm};
-use mail_auth::common::parse::TxtRecordParser;
-use mail_auth::common::verify::{DomainKey, VerifySignature};
-use mail_auth::dkim::DkimError;
-use mail_auth::{
-    AuthenticatedMessage, DkimResult, DnsError, Error, MessageAuthenticator, Parameters, ResolverCache, Txt,
-};
+use mail_auth::arc::{ArcError, ChainLink};
+use mail_auth::dkim::{self, Canonicalization, DkimError, VerifySignature};
+use mail_auth::headers::Header;
+use mail_auth::hickory_resolver::config::ResolverConfig;
+use mail_auth::{AuthenticatedMessage, DkimResult, Error, MessageAuthenticator, Parameters};
 use serde::{Deserialize, Serialize};
 
 use super::dns::{self, Dns};
-use super::headers::Headers;
+use super::headers::{Headers, tag};
+use super::keys::Keys;
 use super::results::Report;
-use super::{Check, domain};
+use super::{Check, domain, recheck};
 use crate::mail::RawMail;
 
 const MAX_SIGNATURES: usize = 6;
 const MAX_SEALS: usize = 10;
 const MAX_SIGNED_FIELDS: usize = 200;
-/// The key's `t=y` in [`DomainKey::f`], for which mail-auth exports no name.
-const TEST_MODE: u64 = 0x10;
 
 /// mail-auth's methods hang on a resolver. This one has no server to ask.
 static LIBRARY: LazyLock<Option<MessageAuthenticator>> =
-    LazyLock::new(|| dns::resolver(Vec::new()).map(MessageAuthenticator));
+    LazyLock::new(|| MessageAuthenticator::new(ResolverConfig::from_name_servers(Vec::new()), dns::options()).ok());
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -73,6 +66,16 @@ pub struct Signature {
     pub covers_list_id: bool,
 }
 
+impl Signature {
+    /// What a field says of itself, before any check.
+    fn claimed(field: &str) -> Self {
+        let domain = tag(field, "d").and_then(domain::canonical).unwrap_or_default();
+        let selector = tag(field, "s").unwrap_or_default().chars().take(64).collect();
+        let validity = if tag(field, "a") == Some("rsa-sha1") { Validity::Sha1 } else { Validity::Unusable };
+        Self { domain, selector, validity, covers_list_id: false }
+    }
+}
+
 /// One set of an ARC chain.
 pub struct Seal {
     pub domain: String,
@@ -81,120 +84,143 @@ pub struct Seal {
     pub report: Option<Report>,
 }
 
-/// A mail that bears signatures or seals.
+/// A mail whose signatures and seals are to be checked.
 pub struct Signed<'a> {
-    mail: &'a RawMail,
-    headers: &'a Headers<'a>,
-    message: AuthenticatedMessage<'a>,
+    pub mail: &'a RawMail,
+    pub headers: &'a Headers<'a>,
 }
 
-impl<'a> Signed<'a> {
-    /// Hashes the body, once for each way in which it is signed.
-    pub fn of(mail: &'a RawMail, headers: &'a Headers<'a>) -> Option<Self> {
-        let is_signed = ["dkim-signature", "arc-seal", "arc-message-signature"].iter().any(|name| headers.has(name));
-        let message = (is_signed && !headers.oversized).then(|| AuthenticatedMessage::parse(mail.bytes()))??;
-        Some(Self { mail, headers, message })
-    }
-
+impl Signed<'_> {
     /// The author's own signatures are taken first.
-    pub async fn dkim(&mut self, dns: &Dns<'_>, author_domain: &str) -> Vec<Signature> {
-        let mut fields = std::mem::take(&mut self.message.dkim_headers);
-        let unparsed = self.headers.all("dkim-signature").count().saturating_sub(fields.len());
-        fields.sort_by_key(|field| !domain::same_organisation(&field.header.d, author_domain));
+    pub async fn dkim(&self, dns: &Dns<'_>, author_domain: &str) -> Vec<Signature> {
+        let mut fields: Vec<_> =
+            self.headers.all("dkim-signature").map(|field| (Signature::claimed(&field.text()), field)).collect();
+        fields.sort_by_key(|(signature, _)| !domain::same_organisation(&signature.domain, author_domain));
         fields.truncate(MAX_SIGNATURES);
-        let keys = Keys::look_up(dns, fields.iter().map(|field| field.header.domain_key())).await;
-        let mut signatures = Vec::new();
-        for field in fields {
-            let tags = &field.header;
-            let Some(domain) = domain::canonical(&tags.d) else { continue };
-            let (selector, covers_list_id) = (tags.s.chars().take(64).collect(), covers(&tags.h, "list-id"));
-            signatures.push(Signature { domain, selector, covers_list_id, validity: self.verify(field, &keys).await });
+        if fields.is_empty() || self.headers.oversized {
+            return Vec::new();
         }
-        if unparsed > 0 {
-            let (domain, selector) = Default::default();
-            signatures.push(Signature { domain, selector, validity: Validity::Unusable, covers_list_id: false });
+        // mail-auth reads only the topmost signatures, so it is given the chosen ones above the mail.
+        let (values, mut signatures): (Vec<_>, Vec<_>) =
+            fields.into_iter().map(|(one, field)| (field.value, one)).unzip();
+        let Some(message) = AuthenticatedMessage::parse_with_opts(self.mail.bytes(), None, false) else {
+            return signatures;
+        };
+        let lines = message
+            .headers()
+            .iter()
+            .filter(|(name, value)| name.eq_ignore_ascii_case(b"dkim-signature") && values.contains(value));
+        let chosen: Vec<u8> =
+            lines.take(MAX_SIGNATURES).flat_map(|(name, value)| [*name, b":", *value].concat()).collect();
+        let Some(mut message) = AuthenticatedMessage::parse_with_opts(self.mail.bytes(), Some(&chosen), false) else {
+            return signatures;
+        };
+        let mut taken = Vec::new();
+        let wanted: Vec<_> = values.iter().map(|value| dkim::Signature::parse(value).ok()).collect();
+        message.retain_dkim_signatures(|tags| {
+            let is_new = wanted.iter().flatten().any(|one| one == tags) && !taken.contains(tags);
+            (is_new && self.can_check(&tags.h)).then(|| taken.push(tags.clone())).ok_or(DkimError::UnsupportedVersion)
+        });
+        let keys = Keys::look_up(dns, taken.iter().map(VerifySignature::domain_key)).await;
+        let Some(library) = LIBRARY.as_ref() else { return signatures };
+        let outputs = library.verify_dkim(Parameters::new(&message).with_cache(&keys)).await;
+        let results = outputs.iter().filter(|output| output.signature().is_some());
+        for (field, output) in message.dkim_signatures().iter().zip(results) {
+            if let Some((signature, _)) = signatures.iter_mut().zip(&values).find(|(_, value)| **value == field.value) {
+                signature.covers_list_id = covers(&field.header.h, "list-id");
+                signature.validity = self.validity(&message, field, output.result(), &keys);
+            }
         }
         signatures
     }
 
-    async fn verify(
-        &mut self,
-        mut field: mail_auth::common::headers::Header<'a, mail_auth::dkim::Signature>,
-        keys: &Keys,
-    ) -> Validity {
-        let tags = &mut field.header;
-        if let Some(fault) = self.fault(tags.a, &tags.h, tags.x).or((tags.v != 1).then_some(Validity::Unusable)) {
-            return fault;
-        }
-        // The library would judge expiry by the clock, and look up report addresses and third parties.
-        (tags.x, tags.r, tags.atps) = (0, false, None);
-        let is_test_key = keys.is_in_test_mode(&tags.domain_key());
-        if self.mail.is_cut() {
-            self.message.body_hashes = vec![(tags.cb, HashAlgorithm::Sha256, 0, tags.bh.clone())];
-        }
-        self.message.dkim_headers = vec![field];
-        let Some(library) = LIBRARY.as_ref() else { return Validity::Unanswered };
-        let outputs = library.verify_dkim(Parameters::new(&self.message).with_txt_cache(keys)).await;
-        match outputs.last().map(|output| output.result()) {
-            Some(DkimResult::Pass) if is_test_key => Validity::TestKey,
-            Some(DkimResult::Pass) if self.mail.is_cut() => Validity::Cut,
-            Some(DkimResult::Pass) => Validity::Valid,
-            Some(DkimResult::TempError(_)) => Validity::Unanswered,
-            Some(DkimResult::PermError(_)) => Validity::NoKey,
-            Some(DkimResult::Neutral(Error::Dkim(DkimError::FailedBodyHashMatch))) => Validity::BodyChanged,
-            _ => Validity::Mismatch,
-        }
+    /// mail-auth starts the body after a stray line, so that line would be shown without being signed.
+    fn can_check(&self, signed_fields: &[String]) -> bool {
+        !self.headers.has_stray_line && signed_fields.len() <= MAX_SIGNED_FIELDS
     }
 
-    /// Why a signature would not count even if it matched.
-    fn fault(&self, algorithm: Algorithm, signed_fields: &[String], expires: u64) -> Option<Validity> {
-        let arrived = u64::try_from(self.mail.arrived().as_second()).unwrap_or_default();
-        let is_whole =
-            covers(signed_fields, "from") && (covers(signed_fields, "subject") || !self.headers.has("subject"));
-        let faults = [
-            // mail-auth starts the body after a stray line, so that line would be shown without being signed.
-            (self.headers.has_stray_line || signed_fields.len() > MAX_SIGNED_FIELDS, Validity::Unusable),
-            (algorithm == Algorithm::RsaSha1, Validity::Sha1),
-            (!is_whole, Validity::Partial),
-            (expires != 0 && expires < arrived, Validity::Expired),
-        ];
-        faults.into_iter().find_map(|(found, fault)| found.then_some(fault))
+    fn covers_subject(&self, signed_fields: &[String]) -> bool {
+        covers(signed_fields, "subject") || !self.headers.has("subject")
+    }
+
+    fn had_expired(&self, expiry: u64) -> bool {
+        expiry != 0 && i128::from(expiry) < self.mail.arrived().as_second().into()
+    }
+
+    fn validity(
+        &self,
+        message: &AuthenticatedMessage,
+        field: &Header<dkim::Signature>,
+        result: &DkimResult,
+        keys: &Keys,
+    ) -> Validity {
+        let (tags, is_cut) = (&field.header, self.mail.is_cut());
+        let signs_body = || recheck::signs_body(self.mail.bytes(), tags.cb, &tags.bh);
+        let signs_headers = |record| {
+            recheck::signs(
+                &recheck::named(message.headers(), &tags.h),
+                (field.name, field.value),
+                tags,
+                tags.ch,
+                record,
+            )
+        };
+        let (record, is_test_key) = match (keys.of(tags).map_err(DkimResult::from), result) {
+            _ if self.had_expired(tags.x) => return Validity::Expired,
+            (_, DkimResult::Neutral(Error::Dkim(DkimError::BodyHashMismatch))) if !is_cut => {
+                return Validity::BodyChanged;
+            }
+            (Err(DkimResult::TempError(_)), _) => return Validity::Unanswered,
+            (Err(_), _) => return Validity::NoKey,
+            (Ok(key), _) => key,
+        };
+        match result {
+            DkimResult::Fail(_) => Validity::Mismatch,
+            // With `atps=`, mail-auth goes on to ask for a record that is no concern of ours.
+            _ if *result != DkimResult::Pass && !signs_headers(record) => Validity::Mismatch,
+            _ if (*result != DkimResult::Pass || tags.l != 0) && !is_cut && !signs_body() => Validity::BodyChanged,
+            _ if tags.l != 0 => Validity::Unusable,
+            _ if !self.covers_subject(&tags.h) => Validity::Partial,
+            _ if is_test_key => Validity::TestKey,
+            _ if is_cut => Validity::Cut,
+            _ => Validity::Valid,
+        }
     }
 
     /// The state of the ARC chain, and its seals, newest first. Their reports mean something only if it passes.
-    pub async fn arc(&mut self, dns: &Dns<'_>) -> (Check, Vec<Seal>) {
-        if !["arc-seal", "arc-message-signature", "arc-authentication-results"]
-            .iter()
-            .any(|name| self.headers.has(name))
-        {
-            return (Check::None, Vec::new());
-        }
-        let newest = self.message.ams_headers.last().map(|field| &field.header);
-        let Some(newest) = newest.filter(|_| self.message.as_headers.len() <= MAX_SEALS && !self.mail.is_cut()) else {
+    pub async fn arc(&self, dns: &Dns<'_>) -> (Check, Vec<Seal>) {
+        let is_sealed = self.headers.has("arc-seal") || self.headers.has("arc-message-signature");
+        let message = (is_sealed && !self.headers.oversized).then(|| AuthenticatedMessage::parse(self.mail.bytes()));
+        let Some(message) = message.flatten() else { return (Check::None, Vec::new()) };
+        let newest = message.arc_message_signatures().last().map(|field| &field.header).filter(|tags| {
+            self.can_check(&tags.h)
+                && covers(&tags.h, "from")
+                && self.covers_subject(&tags.h)
+                && !self.had_expired(tags.x)
+        });
+        let Some(newest) = newest.filter(|_| message.arc_seals().len() <= MAX_SEALS && !self.mail.is_cut()) else {
             return (if self.mail.is_cut() { Check::Neutral } else { Check::Fail }, Vec::new());
         };
-        let seals = self.message.as_headers.iter().map(|field| &field.header);
-        if self.fault(newest.a, &newest.h, newest.x).is_some() || seals.clone().any(|seal| seal.a == Algorithm::RsaSha1)
-        {
-            return (Check::Fail, Vec::new());
-        }
-        let keys = Keys::look_up(dns, seals.map(|seal| seal.domain_key()).chain([newest.domain_key()])).await;
-        self.message.ams_headers.iter_mut().for_each(|field| field.header.x = 0);
+        let names = message.arc_seals().iter().map(|field| field.header.domain_key()).chain([newest.domain_key()]);
+        let keys = Keys::look_up(dns, names).await;
         let Some(library) = LIBRARY.as_ref() else { return (Check::TempError, Vec::new()) };
-        let output = library.verify_arc(Parameters::new(&self.message).with_txt_cache(&keys)).await;
-        let seals = output.sets().iter().rev().map(|set| {
-            let text = String::from_utf8_lossy(set.seal.value.trim_ascii());
-            Seal {
-                domain: domain::canonical(&set.seal.header.d).unwrap_or_default(),
-                position: self
-                    .headers
-                    .all("arc-seal")
-                    .find(|field| field.text() == text)
-                    .map_or(0, |field| field.position),
-                report: Report::parse(&String::from_utf8_lossy(set.results.value)),
-            }
+        let output = library.verify_arc(Parameters::new(&message).with_cache(&keys)).await;
+        let seals = output.chain().iter().rev().map(|set| Seal {
+            domain: domain::canonical(&set.seal.header.d).unwrap_or_default(),
+            position: self
+                .headers
+                .all("arc-seal")
+                .find(|field| field.value == set.seal.value)
+                .map_or(0, |field| field.position),
+            report: Report::parse(&String::from_utf8_lossy(set.results.value)),
         });
-        let check = match output.result() {
+        let result = match output.result() {
+            DkimResult::Neutral(Error::Arc(ArcError::SignatureExpired)) => {
+                recheck_chain(&message, output.chain(), &keys).map_or_else(DkimResult::from, |()| DkimResult::Pass)
+            }
+            result => result.clone(),
+        };
+        let check = match result {
             DkimResult::Pass => Check::Pass,
             DkimResult::TempError(_) => Check::TempError,
             _ => Check::Fail,
@@ -203,47 +229,21 @@ impl<'a> Signed<'a> {
     }
 }
 
+/// RFC 8617, section 5.2, for a well-formed chain whose newest signature has expired since the mail arrived.
+fn recheck_chain(message: &AuthenticatedMessage, chain: &[ChainLink], keys: &Keys) -> Result<(), Error> {
+    let Header { name, value, header: tags } = chain.last().ok_or(Error::Parse)?.signature;
+    let mut holds = recheck::signs_body(message.raw_message(), tags.cb, &tags.bh)
+        && recheck::signs(&recheck::named(message.headers(), &tags.h), (name, value), tags, tags.ch, keys.of(tags)?.0);
+    let mut sealed = Vec::new();
+    for ChainLink { results, signature, seal } in chain {
+        sealed.extend([(results.name, results.value), (signature.name, signature.value)]);
+        let (own, record) = ((seal.name, seal.value), keys.of(seal.header)?.0);
+        holds &= recheck::signs(&sealed, own, seal.header, Canonicalization::Relaxed, record);
+        sealed.push(own);
+    }
+    holds.then_some(()).ok_or(Error::Arc(ArcError::BrokenChain))
+}
+
 fn covers(signed_fields: &[String], name: &str) -> bool {
     signed_fields.iter().any(|field| field.eq_ignore_ascii_case(name))
-}
-
-/// The keys for one mail, in the shape of a cache that never misses.
-struct Keys(HashMap<Box<str>, Txt>);
-
-impl Keys {
-    async fn look_up(dns: &Dns<'_>, names: impl Iterator<Item = String>) -> Self {
-        let lookups = names.map(|name| async move {
-            let key = match dns.txt(&name).await {
-                Ok(records) => {
-                    let key = records.iter().find_map(|record| DomainKey::parse(record.as_bytes()).ok());
-                    key.map_or(Txt::Error(Error::ParseError), Txt::from)
-                }
-                Err(_) => Txt::Error(Error::Dns(DnsError::Resolver(String::new()))),
-            };
-            (name.into(), key)
-        });
-        Self(join_all(lookups).await.into_iter().collect())
-    }
-
-    fn is_in_test_mode(&self, name: &str) -> bool {
-        matches!(self.0.get(name), Some(Txt::DomainKey(key)) if key.has_flag(TEST_MODE))
-    }
-}
-
-impl ResolverCache<Box<str>, Txt> for Keys {
-    fn get<Q: Hash + Eq + ?Sized>(&self, name: &Q) -> Option<Txt>
-    where
-        Box<str>: Borrow<Q>,
-    {
-        Some(self.0.get(name).cloned().unwrap_or(Txt::Error(Error::ParseError)))
-    }
-
-    fn remove<Q: Hash + Eq + ?Sized>(&self, _: &Q) -> Option<Txt>
-    where
-        Box<str>: Borrow<Q>,
-    {
-        None
-    }
-
-    fn insert(&self, _: Box<str>, _: Txt, _: std::time::Instant) {}
 }

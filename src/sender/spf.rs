@@ -5,8 +5,8 @@
 
 use std::net::IpAddr;
 
-use mail_auth::common::parse::TxtRecordParser;
-use mail_auth::spf::{Macro, Mechanism, Qualifier, Spf, Variables};
+use mail_auth::dns::TxtRecordParser;
+use mail_auth::spf::{Macro, Mechanism, Qualifier, SpfRecord, Variables};
 
 use super::Check;
 use super::dns::{Dns, Unanswered};
@@ -52,14 +52,14 @@ pub async fn permits_anyone(dns: &Dns<'_>, domain: &str) -> Result<bool, Unanswe
     }
 }
 
-async fn record(dns: &Dns<'_>, domain: &str) -> Result<Spf, Check> {
+async fn record(dns: &Dns<'_>, domain: &str) -> Result<SpfRecord, Check> {
     let mut records = dns.txt(domain).await?;
     records.retain(|record| record.split(' ').next().is_some_and(|version| version.eq_ignore_ascii_case("v=spf1")));
     match records.as_slice() {
         [] => Err(Check::None),
-        [record] if record.len() <= MAX_RECORD => {
-            spf_syntax::checked(record).and_then(|record| Spf::parse(record.as_bytes()).ok()).ok_or(Check::PermError)
-        }
+        [record] if record.len() <= MAX_RECORD => spf_syntax::checked(record)
+            .and_then(|record| SpfRecord::parse(record.as_bytes()).ok())
+            .ok_or(Check::PermError),
         _ => Err(Check::PermError),
     }
 }

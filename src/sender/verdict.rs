@@ -4,7 +4,7 @@ use super::evidence::Evidence;
 use super::results::Testimony;
 use super::signatures::Validity;
 use super::trace::Entry;
-use super::{Check, Relay, Sender, Standing, Witness, domain};
+use super::{Check, Relay, Sender, SenderRecord, Standing, Witness, domain};
 use crate::config::{Account, Owner};
 
 pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> Sender {
@@ -17,7 +17,7 @@ pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> S
     let needs_witness = testimony > own_finding.max(Testimony::Failed);
     // Mail that had failed before it was forwarded has no excuse in the forwarding.
     let was_refuted = testimony == Testimony::Failed && matches!(witness, Some(Witness::Forwarder(_)));
-    Sender {
+    let record = SenderRecord {
         standing,
         dmarc,
         entry: case.entry(),
@@ -32,11 +32,10 @@ pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> S
         address: evidence.author.address,
         other_addresses: evidence.author.others,
         flaw: evidence.author.flaw,
-        is_ambiguous: evidence.is_ambiguous,
-        caption: evidence.author.caption,
         spf: evidence.spf,
         signatures: evidence.signatures,
-    }
+    };
+    Sender { record, caption: evidence.author.caption, is_ambiguous: evidence.is_ambiguous }
 }
 
 struct Case<'a> {

@@ -115,10 +115,10 @@ async fn answers_are_kept_for_their_ttl() {
 #[tokio::test]
 async fn a_stored_sender_is_small_and_explains_itself_as_before() {
     let sender = Online::new("nothing", 60).verify(&via(GOOD, NEWS, Mail::from(NEWS).signed("shop.test"))).await;
-    let stored = serde_json::to_string(&sender).unwrap();
+    let stored = serde_json::to_string(&sender.record()).unwrap();
     assert_eq!(
         stored,
         r#"{"address":"news@shop.test","standing":"verified","entry":{"edge":{"client":"192.0.2.10","by":"mx.home.test"}},"dmarc":"pass","policy":"reject","spf":["shop.test","pass"],"signatures":[{"domain":"shop.test","selector":"test","validity":"valid"}]}"#
     );
-    assert_eq!(serde_json::from_str::<Sender>(&stored).unwrap().explanation(), sender.explanation());
+    assert_eq!(Sender::restore(serde_json::from_str(&stored).unwrap()).explanation(), sender.explanation());
 }

@@ -2,10 +2,10 @@
 
 use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mail_auth::common::crypto::Ed25519Key;
-use mail_auth::common::headers::HeaderWriter;
+use mail_auth::crypto::Ed25519Key;
 use mail_auth::dkim::DkimSigner;
-use mail_parser::{Message, MessageParser, MimeHeaders};
+use mail_auth::headers::HeaderWriter;
+use mail_parser::{Message, MessageParser};
 use serde_json::{Value, json};
 
 use super::BOT;
@@ -139,8 +139,8 @@ impl Received {
     /// The value as it is written.
     pub fn header(&self, name: &str) -> Option<String> {
         let parsed = self.parsed();
-        let (_, value) = parsed.headers_raw().find(|(other, _)| other.eq_ignore_ascii_case(name))?;
-        Some(value.trim().into())
+        let field = parsed.headers().iter().find(|field| field.raw_name().eq_ignore_ascii_case(name))?;
+        Some(String::from_utf8_lossy(field.raw_value()).trim().into())
     }
 
     pub fn text(&self) -> String {
@@ -156,7 +156,7 @@ impl Received {
         let parsed = self.parsed();
         parsed
             .attachments()
-            .map(|part| (part.attachment_name().unwrap_or_default().into(), part.contents().into()))
+            .map(|part| (part.attachment_name().unwrap_or_default().into(), part.decoded().into()))
             .collect()
     }
 }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use mail_auth::common::crypto::Ed25519Key;
-use mail_auth::common::headers::HeaderWriter;
+use mail_auth::crypto::Ed25519Key;
 use mail_auth::dkim::DkimSigner;
+use mail_auth::headers::HeaderWriter;
 
 const SEED: &[u8; 32] = b"mailmoat test key, not a secret!";
 const SELECTOR: &str = "test";
