@@ -5,6 +5,7 @@
 
 mod worker;
 
+use crate::facts::Stated;
 use crate::mail::{Headers, Heading, RawMail, TOKEN_HEADER};
 use crate::reader::transcript::Transcript;
 pub use crate::reader::transcript::{Attachment, Link};
@@ -56,6 +57,19 @@ impl Content {
     /// All visible text, with that of attachments.
     pub fn text(&self) -> &str {
         &self.transcript.text
+    }
+
+    /// The stretches of that text which are neither quoted nor forwarded.
+    pub fn own_text(&self) -> impl Iterator<Item = &str> {
+        let Transcript { text, borrowed, .. } = &self.transcript;
+        let starts = std::iter::once(0).chain(borrowed.iter().map(|range| range.end));
+        let ends = borrowed.iter().map(|range| range.start).chain([text.len()]);
+        starts.zip(ends).filter_map(|(start, end)| text.get(start..end))
+    }
+
+    /// What its e-invoices, payment codes and invitations say.
+    pub fn stated(&self) -> &[Stated] {
+        &self.transcript.stated
     }
 
     /// The visible text for the prompt: codes masked, URLs cut to their host, repeated history and footers trimmed.

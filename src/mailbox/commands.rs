@@ -28,16 +28,8 @@ impl Listed {
     }
 
     pub fn name(&self) -> String {
-        // The decoder panics on a run that is not base64, such as the "&D" of "R&D-2" from a careless server.
-        let is_run = |run: &str| {
-            let padded = run.replace(',', "/");
-            base64::Engine::decode(&base64::engine::general_purpose::STANDARD_NO_PAD, padded).is_ok()
-        };
-        let mut runs = self.wire_name.split('&').skip(1);
-        if self.wire_name.contains('&') && runs.all(|rest| rest.split_once('-').is_some_and(|(run, _)| is_run(run))) {
-            return utf7_imap::decode_utf7_imap(self.wire_name.clone());
-        }
-        self.wire_name.clone()
+        // A careless server leaves the "&" of "R&D-2" as it is.
+        encodify::utf7::IMAP.decode(&self.wire_name).unwrap_or_else(|_| self.wire_name.clone())
     }
 
     /// The folder that the config means by `name`: by exact name or special use, else whatever the letter case.

@@ -11,7 +11,8 @@ use secrecy::{ExposeSecret, SecretSlice};
 use super::page::{self, Block};
 use super::words::Words;
 use super::{Letterhead, Notice, RenderError};
-use crate::content::{self, Content};
+use crate::content::Content;
+use crate::mail;
 
 /// This installation's secret, with which it recognises its own notices.
 pub struct Key(SecretSlice<u8>);

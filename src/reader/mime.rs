@@ -5,11 +5,11 @@
 
 use std::borrow::Cow;
 
-use mail_parser::ContentType;
+use mail_parser::Encoding;
 use memchr::memmem;
 
-use super::header::Headers;
-use super::{OverLimit, decode};
+use super::OverLimit;
+use super::header::{Headers, Parameters};
 
 const MAX_DEPTH: usize = 50;
 const MAX_PARTS: usize = 5000;
@@ -22,8 +22,8 @@ pub(super) struct Part<'a> {
     pub children: Vec<Part<'a>>,
     /// How many parts and mails enclose this one.
     pub depth: usize,
-    content_type: Option<ContentType<'static>>,
-    disposition: Option<ContentType<'static>>,
+    content_type: Option<Parameters>,
+    disposition: Option<Parameters>,
     body: &'a [u8],
 }
 
@@ -86,7 +86,7 @@ impl<'a> Part<'a> {
     }
 
     pub fn is_marked_attachment(&self) -> bool {
-        self.disposition.as_ref().is_some_and(ContentType::is_attachment)
+        self.disposition.as_ref().is_some_and(Parameters::is_attachment)
     }
 
     /// The body without its transfer encoding.
@@ -98,8 +98,8 @@ impl<'a> Part<'a> {
     pub fn start(&self, encoded_bytes: usize) -> Cow<'a, [u8]> {
         let body = self.body.get(..encoded_bytes).unwrap_or(self.body);
         match self.headers.keyword("Content-Transfer-Encoding").as_deref() {
-            Some("base64") => decode::base64(body).into(),
-            Some("quoted-printable") => decode::quoted_printable(body).into(),
+            Some("base64") => Encoding::Base64.decode(body),
+            Some("quoted-printable") => Encoding::QuotedPrintable.decode(body),
             _ => body.into(),
         }
     }

@@ -1,10 +1,12 @@
 //! All that the worker makes of one mail, and the bounds on it.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::{invisible, start_of};
+use crate::facts::Stated;
 
 /// Of visible text, and of each kind of hidden text. A long novel has about as much.
 pub(super) const MAX_TEXT_BYTES: usize = 2 << 20;
@@ -41,6 +43,13 @@ pub struct Transcript {
     pub programs: Vec<String>,
     #[serde(deserialize_with = "bounded")]
     pub links: Vec<Link>,
+    /// What e-invoices, payment codes and invitations say.
+    #[serde(deserialize_with = "bounded")]
+    pub stated: Vec<Stated>,
+    /// The stretches of `text` that are quoted or forwarded, in order.
+    #[serde(deserialize_with = "bounded")]
+    pub borrowed: Vec<Range<usize>>,
+    pub is_pictures_only: bool,
     pub plain_part_was_used: bool,
     pub is_cut: bool,
     pub bounced_message_id: Option<String>,
@@ -101,6 +110,8 @@ impl Transcript {
         self.links.truncate(MAX_LISTED);
         self.attachments.truncate(MAX_LISTED);
         self.programs.truncate(MAX_LISTED);
+        self.stated.truncate(MAX_LISTED);
+        self.borrowed.truncate(MAX_LISTED);
         let cut = |text: &mut String, max_bytes| text.truncate(text.floor_char_boundary(max_bytes));
         self.is_cut |= self.text.len().max(self.compact.len()) > MAX_TEXT_BYTES;
         for text in [&mut self.text, &mut self.compact, &mut self.concealed, &mut self.incidental] {

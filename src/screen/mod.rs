@@ -2,6 +2,7 @@
 
 mod finding;
 mod identity;
+mod parts;
 mod text;
 
 pub use finding::Finding;
@@ -15,5 +16,6 @@ use crate::terms::FindingKind;
 pub fn screen(sender: &Sender, content: &Content, config: &Config) -> Vec<Finding> {
     let mut findings = identity::check(sender, content, config);
     findings.extend(text::check(content));
+    findings.extend(parts::check(content));
     findings
 }

@@ -125,7 +125,7 @@ fn a_bounce_says_who_was_not_reached_and_which_mail_it_was() {
     ["bob@gone.test", "550 no such user", "Subject: Dinner"].into_iter().for_each(|words| row.shows(words));
     assert!(row.get("text").contains("The returned body") && !row.get("prompt").contains("The returned body"));
 
-    let bounced = |bytes| Content::read_unconfined(&mail(bytes)).bounced_message_id().map(String::from);
+    let bounced = |bytes| crate::support::content(&mail(bytes)).bounced_message_id().map(String::from);
     let copy = "\nThis is a copy of the message.\n\nMessage-ID: <sent@home.test>\n";
     assert_eq!(bounced(report("failed")).as_deref(), Some("sent@home.test"));
     assert_eq!(bounced(raw(format!("X-Failed-Recipients: bob@gone.test\n{copy}"))).as_deref(), Some("sent@home.test"));
@@ -153,7 +153,7 @@ fn the_fingerprint_survives_transport_and_nothing_else() {
         let bytes = raw(format!(
             "X-Mailmoat-Token: abc\n def\nSubject: {subject}\nContent-Type: multipart/mixed; boundary=b\n\n--b\n{part}\n--b--\n"
         ));
-        Content::read_unconfined(&mail(bytes)).claimed_token().map(|(token, hash)| (token.to_owned(), hash)).unwrap()
+        crate::support::content(&mail(bytes)).claimed_token().map(|(token, hash)| (token.to_owned(), hash)).unwrap()
     };
     let sent = ("abcdef".to_owned(), fingerprint("Zwei Grüße", ["one\r\ntwo\r\n".as_bytes()]));
     assert_eq!(claim("Zwei\n Grüße", "\none\ntwo"), sent);

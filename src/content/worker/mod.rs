@@ -19,6 +19,8 @@ use process::{Supervisor, Task};
 pub use sandbox::Sandbox;
 pub use serve::serve_if_worker;
 
+/// Leads to the running program even after an upgrade has replaced its file.
+const THIS_PROGRAM: &str = "/proc/self/exe";
 /// The argument that makes this program the worker, and the one after it that makes it test its sandbox.
 const WORKER_ARGUMENT: &str = "--content-worker";
 const PROBE_ARGUMENT: &str = "--probe";
@@ -30,8 +32,8 @@ type Reply = Result<Transcript, String>;
 ///
 /// A thread feeds the worker, so the next mail is parsed while the caller is busy with the last, and a `read` that
 /// is dropped halfway leaves the socket in order.
-#[derive(Default)]
 pub struct Worker {
+    program: &'static str,
     queue: OnceLock<io::Result<mpsc::Sender<Job>>>,
 }
 
@@ -51,10 +53,22 @@ impl WorkerError {
     }
 }
 
+impl Default for Worker {
+    fn default() -> Self {
+        Self::of_program(THIS_PROGRAM)
+    }
+}
+
 impl Worker {
+    /// For a caller that is not the mailmoat binary, and names it.
+    pub fn of_program(program: &'static str) -> Self {
+        Self { program, queue: OnceLock::new() }
+    }
+
     /// A crash, a time-out or a limit gives [`Content::unreadable`].
     pub async fn read(&self, mail: &RawMail) -> Result<Content, WorkerError> {
-        let queue = self.queue.get_or_init(start_thread).as_ref().map_err(WorkerError::cannot_start)?;
+        let queue =
+            self.queue.get_or_init(|| start_thread(self.program)).as_ref().map_err(WorkerError::cannot_start)?;
         let (answer, answered) = oneshot::channel();
         queue.send((mail.clone(), answer)).map_err(WorkerError::cannot_start)?;
         answered.await.map_err(WorkerError::cannot_start)?
@@ -62,17 +76,17 @@ impl Worker {
 
     /// Has a worker try to open a file and a socket, and fails if it can. The result prints as what confines it.
     pub fn check_sandbox() -> Result<Sandbox, WorkerError> {
-        Ok(process::Process::start(Task::Probe)?.sandbox)
+        Ok(process::Process::start(THIS_PROGRAM, Task::Probe)?.sandbox)
     }
 }
 
 /// The thread ends with the `Worker`, and the worker with the thread.
-fn start_thread() -> io::Result<mpsc::Sender<Job>> {
+fn start_thread(program: &'static str) -> io::Result<mpsc::Sender<Job>> {
     let (queue, jobs) = mpsc::channel::<Job>();
     std::thread::Builder::new().name("reader".into()).spawn(move || {
-        let mut supervisor = Supervisor::default();
+        let mut supervisor = Supervisor::new(program);
         for (mail, answer) in jobs.into_iter().filter(|(_, answer)| !answer.is_closed()) {
-            let content = supervisor.parse(mail.bytes()).map(|reply| Content::new(&mail, reply));
+            let content = supervisor.parse(&mail).map(|reply| Content::new(&mail, reply));
             // The caller may have stopped waiting.
             drop(answer.send(content));
         }

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::sandbox::{MAX_MAIL_BYTES, Sandbox};
 use super::{PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, WorkerError, read_frame, write_frame};
+use crate::mail::RawMail;
 use crate::reader::transcript::Transcript;
 use crate::safe_text::start_of;
 
@@ -21,23 +22,28 @@ const MAX_REPLY_BYTES: usize = 32 << 20;
 const BIG_MAIL_BYTES: usize = 1 << 20;
 const LONG_JOB: Duration = Duration::from_millis(250);
 
-#[derive(Default)]
 pub(super) struct Supervisor {
+    program: &'static str,
     worker: Option<Process>,
 }
 
 impl Supervisor {
-    pub fn parse(&mut self, mail: &[u8]) -> Result<Reply, WorkerError> {
-        if mail.len() > MAX_MAIL_BYTES {
+    pub fn new(program: &'static str) -> Self {
+        Self { program, worker: None }
+    }
+
+    pub fn parse(&mut self, mail: &RawMail) -> Result<Reply, WorkerError> {
+        if mail.bytes().len() > MAX_MAIL_BYTES {
             return Ok(Err("more than 500 MB".into()));
         }
         // Anyone may have killed or stopped the worker, so only a mail that also fails in a new one is to blame.
         for _ in 0..2 {
-            let mut worker = self.worker.take().map_or_else(|| Process::start(Task::Parse), Ok)?;
+            let mut worker = self.worker.take().map_or_else(|| Process::start(self.program, Task::Parse), Ok)?;
             let started = Instant::now();
             match worker.exchange(mail) {
                 Ok(reply) => {
-                    self.worker = Some(worker).filter(|_| mail.len() < BIG_MAIL_BYTES && started.elapsed() < LONG_JOB);
+                    self.worker =
+                        Some(worker).filter(|_| mail.bytes().len() < BIG_MAIL_BYTES && started.elapsed() < LONG_JOB);
                     return Ok(reply.map(Transcript::bounded).map_err(|limit| start_of(&limit, 100).into()));
                 }
                 Err(_) if worker.end() == Some(libc::SIGPROF) => {
@@ -64,10 +70,10 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(task: Task) -> Result<Self, WorkerError> {
+    pub fn start(program: &str, task: Task) -> Result<Self, WorkerError> {
         // A signal to the whole service ends a worker that has not yet begun to ignore it.
         let (mut worker, greeting) =
-            Self::spawn(task).or_else(|_| Self::spawn(task)).map_err(WorkerError::cannot_start)?;
+            Self::spawn(program, task).or_else(|_| Self::spawn(program, task)).map_err(WorkerError::cannot_start)?;
         worker.sandbox = greeting.map_err(|fault| WorkerError(start_of(&fault, 500).into()))?;
         if !worker.sandbox.has_seccomp() {
             static WARNED: std::sync::Once = std::sync::Once::new();
@@ -76,14 +82,14 @@ impl Process {
         Ok(worker)
     }
 
-    fn spawn(task: Task) -> io::Result<(Self, Result<Sandbox, String>)> {
+    fn spawn(program: &str, task: Task) -> io::Result<(Self, Result<Sandbox, String>)> {
         let (socket, theirs) = UnixStream::pair()?;
-        // This path leads to the running program even after an upgrade has replaced its file.
-        let child = Command::new("/proc/self/exe")
+        let child = Command::new(program)
             .arg0("mailmoat")
             .arg(WORKER_ARGUMENT)
             .args((task == Task::Probe).then_some(PROBE_ARGUMENT))
             .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| name == "TZ" || name == "TZDIR"))
             .current_dir("/")
             // Out of reach of the terminal's Ctrl-C and Ctrl-Z.
             .process_group(0)
@@ -96,9 +102,10 @@ impl Process {
         Ok((worker, greeting))
     }
 
-    fn exchange(&mut self, mail: &[u8]) -> io::Result<Reply> {
+    fn exchange(&mut self, mail: &RawMail) -> io::Result<Reply> {
         self.deadline = Instant::now() + DEADLINE;
-        write_frame(self, mail)?;
+        write_frame(self, &postcard::to_stdvec(&mail.arrived()).map_err(io::Error::other)?)?;
+        write_frame(self, mail.bytes())?;
         self.receive()
     }
 

@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::sandbox::{self, MAX_MAIL_BYTES};
 use super::{PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, read_frame, write_frame};
 use crate::reader;
@@ -20,12 +23,16 @@ pub fn serve_if_worker() {
 
 fn serve(probe: bool) -> io::Result<()> {
     let mut socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    // The sandbox has no files.
+    let zone = TimeZone::system();
     let sandbox = sandbox::enter(socket.as_fd()).and_then(|sandbox| if probe { sandbox.probe() } else { Ok(sandbox) });
     send(&mut socket, &sandbox)?;
     while sandbox.is_ok() {
+        let arrived: Timestamp = postcard::from_bytes(&read_frame(&mut socket, 100)?).map_err(io::Error::other)?;
         let mail = read_frame(&mut socket, MAX_MAIL_BYTES)?;
         sandbox::restart_timer();
-        let reply: Reply = reader::transcribe(&mail).map_err(|limit| limit.to_string());
+        let reply: Reply =
+            reader::transcribe(&mail, arrived.to_zoned_datetime(zone.clone())).map_err(|limit| limit.to_string());
         send(&mut socket, &reply)?;
     }
     Ok(())

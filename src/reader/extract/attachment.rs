@@ -1,16 +1,13 @@
 //! The part of the walk that reads files. One that is broken, or over a limit of its own, is listed as not read.
 
-use super::{Vocabulary, Walk};
+use super::Walk;
 use crate::reader::file::{self, Kind};
 use crate::reader::mime::Part;
 use crate::reader::transcript::{Attachment, MAX_TEXT_BYTES};
-use crate::reader::{OverLimit, calendar, decode, start_of, tnef};
+use crate::reader::{OverLimit, decode, tnef};
 
 /// Enough of a file to tell its kind.
 const SNIFFED_BYTES: usize = 128;
-/// How much of the mail an invitation is compared with, so that it is not told twice.
-const COMPARED_BYTES: usize = 32 << 10;
-const MAX_EVENTS: usize = 100;
 
 impl Walk {
     /// The name and kind of a part. A program is recorded, wherever in the mail it is.
@@ -81,24 +78,6 @@ impl Walk {
         let has_text = self.attach_text(name, &text.visible);
         self.transcript.is_cut |= has_text && text.is_cut;
         has_text
-    }
-
-    /// Most calendars send each event twice, and its description a third time as the mail's text.
-    fn calendar(&mut self, calendar: &str) -> bool {
-        let Some(events) = calendar::events(calendar) else { return false };
-        for event in events {
-            self.events += 1;
-            if self.events > MAX_EVENTS {
-                self.transcript.is_cut = true;
-                break;
-            }
-            let known = start_of(&self.transcript.text, COMPARED_BYTES);
-            if !known.contains(&event.facts) {
-                let description = Vocabulary::of(known).beyond(&event.description).collect::<Vec<_>>().join("\n\n");
-                self.transcript.show_and_prompt(&format!("{}\n{description}", event.facts));
-            }
-        }
-        true
     }
 
     /// Outlook writes the body as plain text beside winmail.dat, so the copy inside counts only where that is missing.

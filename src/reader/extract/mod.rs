@@ -1,7 +1,10 @@
 //! Walks the parts of a mail as a client does, and sorts their text into shown and hidden. Runs in the worker.
 
 mod attachment;
+mod invitation;
 mod repeats;
+
+use jiff::ZonedDateTime;
 
 use super::file::Kind;
 use super::header::Headers;
@@ -20,8 +23,9 @@ const MAX_HTML_BYTES: usize = 20 << 20;
 const ENCODED_TEXT_BYTES: usize = 4 * MAX_TEXT_BYTES;
 const ENCRYPTED: &str = "encrypted message";
 
-pub fn transcribe(mail: &[u8]) -> Result<Transcript, OverLimit> {
-    let mut walk = Walk::default();
+/// `arrived` is in the owner's zone.
+pub fn transcribe(mail: &[u8], arrived: ZonedDateTime) -> Result<Transcript, OverLimit> {
+    let mut walk = Walk { arrived, ..Walk::default() };
     let root = walk.parser.mail(mail, 0)?;
     let heading = Heading::read(root.headers, &mut String::new());
     walk.thread = Thread::of(&heading);
@@ -51,6 +55,9 @@ fn bounced_message_id(root: &Part) -> Option<String> {
 
 #[derive(Default)]
 struct Walk {
+    /// In the owner's zone.
+    #[expect(dead_code)]
+    arrived: ZonedDateTime,
     parser: Parser,
     transcript: Transcript,
     /// Of the mail whose parts are being read, which may be one inside the mail that arrived.

@@ -1,7 +1,5 @@
 //! Undoes the disguises that a model sees through: odd spacing, base64, hex, percent signs, ROT13 and mirror writing.
 
-use mail_parser::decoders::base64::base64_decode;
-
 use super::lexicon;
 use super::phrases::{REVERSED, ROT13};
 use super::survey::Survey;
@@ -47,7 +45,7 @@ pub(super) fn decoded(text: &str, survey: &Survey) -> String {
             _ if run.contains('%') => url::form_urlencoded::parse(run.replace('=', " ").as_bytes())
                 .next()
                 .map(|(text, _)| text.as_bytes().into()),
-            _ => base64_decode(format!("{}==", run.replace('-', "+").replace('_', "/")).as_bytes()),
+            _ => encodify::base64::LENIENT.any_alphabet().decode(run).ok(),
         };
         if let Some(words) = bytes.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|words| words.contains(' ')) {
             plain.extend([&words, "\n\n"]);

@@ -17,8 +17,6 @@ use crate::content::Content;
 use verdicts::{Passage, Place};
 
 const NOTICE_PREFIX: &str = "[mailmoat]";
-/// More names than a finding has room for.
-const NAMES_LISTED: usize = 20;
 
 pub fn check(content: &Content) -> Vec<Finding> {
     let heading = content.heading();
@@ -35,16 +33,12 @@ pub fn check(content: &Content) -> Vec<Finding> {
     let hidden_orders = hidden.iter().find_map(orders_in_any_disguise);
     let marker = hidden.iter().chain([&visible]).find_map(Passage::forged_marker);
     let has_hidden_words = hidden_orders.is_none() && content.concealed().contains(char::is_alphanumeric);
-    let unread = content.attachments().iter().filter(|attachment| !attachment.read).map(|attachment| &attachment.name);
     let with_evidence = [
         (FindingKind::HiddenInstructions, hidden_orders),
         (FindingKind::ForgedMarkers, marker.map(Into::into)),
         (FindingKind::VisibleInstructions, orders_in_any_disguise(&visible)),
         (FindingKind::CredentialRequest, visible.request_for_secrets().map(Into::into)),
         (FindingKind::PaymentDiversion, visible.payment_fraud().map(Into::into)),
-        (FindingKind::ExecutableAttachment, list(content.programs().iter())),
-        (FindingKind::Unreadable, content.why_unreadable().map(Into::into)),
-        (FindingKind::PartNotRead, list(unread.filter(|name| !content.programs().contains(name)))),
     ];
     let plain = [
         (
@@ -52,9 +46,6 @@ pub fn check(content: &Content) -> Vec<Finding> {
             heading.subject.get(..NOTICE_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(NOTICE_PREFIX)),
         ),
         (FindingKind::HiddenText, has_hidden_words),
-        (FindingKind::PlainPartUsed, content.plain_part_was_used()),
-        (FindingKind::MailCut, content.mail_is_cut()),
-        (FindingKind::TextCut, content.text_is_cut()),
     ];
     let with_evidence =
         with_evidence.into_iter().filter_map(|(kind, evidence)| Some(Finding::with_detail(kind, &evidence?)));
@@ -80,10 +71,4 @@ fn orders_in_any_disguise(passage: &Passage) -> Option<String> {
                     .collect::<String>(),
             ),
         })
-}
-
-fn list<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
-    let mut names: Vec<_> = names.take(NAMES_LISTED).map(String::as_str).collect();
-    names.dedup();
-    (!names.is_empty()).then(|| names.join(", "))
 }

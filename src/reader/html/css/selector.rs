@@ -103,8 +103,8 @@ impl<'i> parser::Parser<'i> for Dialect {
         name.eq_ignore_ascii_case("-webkit-any")
     }
 
-    fn parse_non_ts_pseudo_class(&self, name: CowRcStr<'i>) -> Result<State, ParseError<Self::Error>> {
-        Ok(match &*lower(name) {
+    fn parse_non_ts_pseudo_class(&self, name: &str) -> Result<State, ParseError<Self::Error>> {
+        Ok(match name.to_ascii_lowercase().as_str() {
             "link" | "any-link" | "-webkit-any-link" => State::Link,
             "defined" => State::Defined,
             "checked" | "default" => State::Checked,
@@ -143,11 +143,11 @@ impl<'i> parser::Parser<'i> for Dialect {
 
     fn parse_non_ts_functional_pseudo_class(
         &self,
-        name: CowRcStr<'i>,
+        name: &str,
         input: &mut Parser<'i>,
         _: bool,
     ) -> Result<State, ParseError<Self::Error>> {
-        Ok(match &*lower(name) {
+        Ok(match name.to_ascii_lowercase().as_str() {
             "lang" => State::Language(input.expect_ident()?.to_string()),
             "dir" => State::Direction(input.expect_ident()?.to_string()),
             "state" | "host-context" if !rest(input).is_empty() => State::Never,
@@ -155,8 +155,8 @@ impl<'i> parser::Parser<'i> for Dialect {
         })
     }
 
-    fn parse_pseudo_element(&self, name: CowRcStr<'i>) -> Result<Pseudo, ParseError<Self::Error>> {
-        Ok(match &*lower(name) {
+    fn parse_pseudo_element(&self, name: &str) -> Result<Pseudo, ParseError<Self::Error>> {
+        Ok(match name.to_ascii_lowercase().as_str() {
             "before" => Pseudo::Before,
             "after" => Pseudo::After,
             "first-line" => Pseudo::FirstLine,

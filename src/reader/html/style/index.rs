@@ -165,8 +165,7 @@ impl Index {
                     MatchingForInvalidation::No,
                 );
                 subject.budget.spend(4 + entry.steps);
-                if matches_selector(&entry.selector, 0, None, &Subject { steps: entry.steps, ..subject }, &mut context)
-                {
+                if matches_selector(&entry.selector, 0, None, Subject { steps: entry.steps, ..subject }, &mut context) {
                     found.push(entry.found);
                 }
             }
