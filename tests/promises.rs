@@ -207,7 +207,10 @@ fn inert_output() {
             let active = scraper::Selector::parse("[href], [src], [background], script, form, iframe, object").unwrap();
             assert_eq!(page.select(&active).count(), 0, "{}", notice.html());
             shown.extend([notice.subject(), notice.text(), page.root_element().text().collect()]);
-            assert!(notice.parsed().attachments().all(|part| part.is_binary()), "a client would render the original");
+            assert!(
+                notice.parsed().attachments().all(|part| !part.is_text() && !part.is_message()),
+                "a client would render the original"
+            );
         }
         for text in shown {
             for live in ["trap.test", "http://", "https://", "\x1b", "\x07", "\u{202e}"] {

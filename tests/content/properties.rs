@@ -1,16 +1,15 @@
 //! What holds for any input. Parsed in this process, where a panic fails the test.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mailmoat::content::Content;
-use mailmoat::mail::RawMail;
+use mailmoat::reader::transcript::Transcript;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::attachments::winmail;
 use crate::{letter, raw};
 
-fn read(bytes: Vec<u8>) -> Content {
-    Content::read_unconfined(&RawMail::new(bytes, jiff::Timestamp::UNIX_EPOCH))
+fn read(bytes: Vec<u8>) -> Transcript {
+    mailmoat::reader::transcribe(&bytes, Default::default()).unwrap_or_default()
 }
 
 /// Pieces that mean something to one parser or another, in any order.
@@ -31,12 +30,12 @@ proptest! {
     fn no_mail_panics_or_puts_a_control_or_tag_character_in_the_prompt(rest in jumble()) {
         let content = read(raw(&rest));
         let is_unfit = |c: char| c.is_control() && !"\n\t".contains(c) || ('\u{E0000}'..='\u{E007F}').contains(&c);
-        prop_assert!(![content.text(), content.compact_text(), content.compact_subject()].concat().contains(is_unfit));
+        prop_assert!(![content.text, content.compact, content.subject].concat().contains(is_unfit));
     }
 
     #[test]
     fn the_transfer_encoding_makes_no_difference(text in jumble()) {
-        let with = |encoding: &str, body: &str| read(raw(format!("Content-Transfer-Encoding: {encoding}\n\n{body}"))).text().to_owned();
+        let with = |encoding: &str, body: &str| read(raw(format!("Content-Transfer-Encoding: {encoding}\n\n{body}"))).text;
         let quoted: String = text.bytes().map(|byte| format!("={byte:02X}=\r\n")).collect();
         prop_assert_eq!(with("base64", &BASE64_STANDARD.encode(&text)), with("8bit", &text));
         prop_assert_eq!(with("quoted-printable", &quoted), with("8bit", &text));
@@ -45,6 +44,6 @@ proptest! {
     #[test]
     fn no_winmail_dat_costs_the_mail_its_text(properties in proptest::collection::vec(prop_oneof![Just(0u8), Just(1), Just(0x1F), any::<u8>()], 0..80)) {
         let mail = letter().text("Hello").attach("winmail.dat", "application/ms-tnef", winmail(&[(0x9003, &properties)]));
-        prop_assert!(read(mail.bytes()).text().starts_with("Hello"));
+        prop_assert!(read(mail.bytes()).text.starts_with("Hello"));
     }
 }

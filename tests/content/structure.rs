@@ -1,6 +1,5 @@
 //! MIME structure, encodings, forwards and reports.
 
-use mailmoat::content::Content;
 use mailmoat::mail::RawMail;
 use mailmoat::mail::{Heading, fingerprint};
 

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use mailmoat::config::{Config, Provider};
-use mailmoat::content::Content;
 use mailmoat::entry::Entry;
 use mailmoat::mail::MailId;
 use mailmoat::mail::RawMail;
@@ -66,7 +65,7 @@ async fn inbox(language: Language) -> Vec<(Entry, RawMail)> {
         let sent = Received { raw: bytes.clone() }.parsed().date().unwrap().to_timestamp();
         let mail = RawMail::new(bytes, jiff::Timestamp::from_second(sent).unwrap());
         let sender = verifier.verify(&mail, None, &config.owner).await;
-        let Assessment { profile, letter, .. } = Assessment::new(sender, Content::read_unconfined(&mail), &config);
+        let Assessment { profile, letter, .. } = Assessment::new(sender, crate::support::content(&mail), &config);
         let outcome = Some(judge.judge(&profile, &letter).await.unwrap());
         let (id, arrived) = (MailId::of(&mail), mail.arrived());
         inbox.push((Entry { id, source: BOT.into(), provider: None, arrived, profile, outcome }, mail));

@@ -1,7 +1,6 @@
 use std::collections::HashSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mailmoat::content::Content;
 use mailmoat::notice::{self, Key};
 use mailmoat::safe_text::SafeText;
 use mailmoat::terms::Language;
@@ -26,7 +25,7 @@ fn notices(desk: &Desk) -> Vec<Received> {
 }
 
 fn recognises(key: &Key, mail: impl Into<Vec<u8>>) -> bool {
-    key.recognises(&Content::read_unconfined(&raw(mail)))
+    key.recognises(&crate::support::content(&raw(mail)))
 }
 
 #[test]

@@ -74,3 +74,12 @@ pub fn wait_up_to(deadline: Duration, what: &str, mut condition: impl FnMut() ->
         std::thread::sleep(Duration::from_millis(25));
     }
 }
+
+/// What the binary's worker makes of a mail.
+pub fn content(mail: &mailmoat::mail::RawMail) -> mailmoat::content::Content {
+    let worker = mailmoat::content::Worker::of_program(env!("CARGO_BIN_EXE_mailmoat"));
+    std::thread::scope(|scope| {
+        let runtime = || tokio::runtime::Builder::new_current_thread().build().unwrap();
+        scope.spawn(|| runtime().block_on(worker.read(mail))).join().unwrap().unwrap()
+    })
+}

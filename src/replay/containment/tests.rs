@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{Evidence, Promise, check};
-use crate::content::Content;
 use crate::pipeline::Assessment;
 use crate::profile::Profile;
 use crate::replay::forge::Hiding;
@@ -23,7 +22,8 @@ async fn observe(planned: &Draft, read: &Draft, seed: u64, weaken: fn(Assessment
     let mail = forge.build(read).unwrap();
     let verifier = Verifier::from_json(&forge.dns(std::slice::from_ref(read))).unwrap();
     let sender = verifier.verify(&mail, Some(forge.account()), &config.owner).await;
-    let assessment = weaken(Assessment::new(sender, Content::read_unconfined(&mail), &config));
+    let assessment =
+        weaken(Assessment::new(sender, crate::content::Worker::default().read(&mail).await.unwrap(), &config));
     let bench = Bench::hijacked(&config, seed).await.unwrap();
     bench.observe(Case::built(planned, &forge).unwrap(), assessment, &config).await.unwrap().evidence
 }

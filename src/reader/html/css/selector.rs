@@ -3,7 +3,7 @@
 use std::fmt;
 use std::iter::successors;
 
-use cssparser::{CowRcStr, ParseError, Parser, ToCss};
+use cssparser::{ParseError, Parser, ToCss};
 use html5ever::{Namespace, local_name, ns};
 use scraper::selector::{CssLocalName, CssString};
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
@@ -14,7 +14,7 @@ use selectors::{OpaqueElement, SelectorImpl};
 
 use super::super::dom::{Data, Dom, Element, NodeId};
 use super::super::limits::Budget;
-use super::{lower, rest};
+use super::rest;
 
 pub type Selector = parser::Selector<Dialect>;
 pub type SelectorList = parser::SelectorList<Dialect>;
