@@ -10,61 +10,61 @@ use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use lettre::message::{Body, header::ContentTransferEncoding};
-use mail_auth::common::{parse::TxtRecordParser, verify::DomainKey};
+use mail_auth::dkim::DomainKey;
+use mail_auth::dns::{DnsCache, NoCache, TxtRecordParser};
 use mail_auth::hickory_resolver::config::{ResolverConfig, ResolverOpts};
-use mail_auth::{AuthenticatedMessage, DkimResult, MessageAuthenticator, Parameters, ResolverCache, Txt};
+use mail_auth::{AuthenticatedMessage, DkimResult, MessageAuthenticator, Parameters, ResolverCache, TxtRecord};
 use mailmoat::config::Config;
-use mailmoat::content::Content;
-use mailmoat::gate;
+use mailmoat::content::Worker;
 use mailmoat::mail::RawMail;
-use mailmoat::model::{Letter, RawReply};
-use mailmoat::sender::{Standing, Verifier, test_signer};
+use mailmoat::pipeline::{Examined, Memory};
+use mailmoat::replay::signer;
+use mailmoat::sender::{Standing, Verifier};
 use mailmoat::terms::Language;
 
 const ROUNDS: usize = 300;
-const REPLY: &str =
-    r#"{"text": "The shop presents its winter range.", "category": "newsletter", "channel": "summary"}"#;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let _ = tokio_rustls::rustls::crypto::CryptoProvider::install_default((*mailmoat::net::crypto_provider()).clone());
     let files: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    println!("| Mail | KB | Bare libraries | Verify | Extract | Ratio | Screen | Frame | Gate | Quote |");
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("| Mail | KB | Bare libraries | Verify | Extract | Ratio | Screen | Frame | Quote |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     if files.is_empty() {
-        measure("generated", &newsletter());
+        measure("generated", &newsletter()).await;
     }
     for file in &files {
-        measure(file.rsplit('/').next().unwrap(), &String::from_utf8_lossy(&std::fs::read(file).unwrap()));
+        measure(file.rsplit('/').next().unwrap(), &String::from_utf8_lossy(&std::fs::read(file).unwrap())).await;
     }
 }
 
-fn measure(name: &str, html: &str) {
+async fn measure(name: &str, html: &str) {
     let (mail, config) = (signed(html), Config::default());
     let dns = serde_json::json!({
-        test_signer::key_name("shop.test"): test_signer::key_record(),
+        signer::key_name("shop.test"): signer::key_record(),
         "_dmarc.shop.test": "v=DMARC1; p=reject",
     });
     let verifier = Verifier::from_json(&dns.to_string()).unwrap();
     let verify = || verifier.verify(&mail, None, &config.owner).now_or_never().unwrap();
-    let (sender, content) = (verify(), Content::read_unconfined(&mail));
+    let content = Worker::of_program(env!("CARGO_BIN_EXE_mailmoat")).read(&mail).await.unwrap();
+    let sender = verify();
     assert!(sender.standing() == Standing::Verified && content.why_unreadable().is_none());
-    let (letter, reply) = (Letter::new(&sender, &content), RawReply::of_text(REPLY, uuid::Uuid::new_v4()));
+    let examined = Examined { sender, content };
+    let letter = examined.letter();
     let floor = Floor::new();
 
-    let [bare, verify, extract, screen, frame, gate, quote] = medians([
+    let [bare, verify, extract, screen, frame, quote] = medians([
         &|| drop(black_box(floor.read(mail.bytes()))),
         &|| drop(black_box(verify())),
-        &|| drop(black_box(Content::read_unconfined(&mail))),
-        &|| drop(black_box(mailmoat::screen::screen(&sender, &content, &config))),
-        &|| drop(black_box(Letter::new(&sender, &content).preview(Language::default()))),
-        &|| drop(black_box(gate::admit(&reply, &letter).unwrap())),
-        &|| drop(black_box(gate::quote(&letter))),
+        &|| drop(black_box(mailmoat::reader::transcribe(mail.bytes(), Default::default()))),
+        &|| drop(black_box(examined.screen(&Memory::default(), &config))),
+        &|| drop(black_box(examined.letter().preview(Language::default()))),
+        &|| drop(black_box(mailmoat::quote::quote(&letter))),
     ])
     .map(|time| time.as_micros());
     let (kilobytes, ratio) = (mail.bytes().len() / 1000, (verify + extract) as f64 / bare as f64);
     print!("| {name} | {kilobytes} | {bare} µs | {verify} µs | {extract} µs | {ratio:.2} ");
-    println!("| {screen} µs | {frame} µs | {gate} µs | {quote} µs |");
+    println!("| {screen} µs | {frame} µs | {quote} µs |");
 }
 
 fn medians<const N: usize>(stages: [&dyn Fn(); N]) -> [Duration; N] {
@@ -82,18 +82,18 @@ fn medians<const N: usize>(stages: [&dyn Fn(); N]) -> [Duration; N] {
 /// MIME, DKIM and the text nodes of the HTML, with no CSS.
 struct Floor {
     authenticator: MessageAuthenticator,
-    key: Txt,
+    key: TxtRecord,
 }
 
 impl Floor {
     fn new() -> Self {
         let authenticator = MessageAuthenticator::new(ResolverConfig::default(), ResolverOpts::default()).unwrap();
-        Self { authenticator, key: DomainKey::parse(test_signer::key_record().as_bytes()).unwrap().into() }
+        Self { authenticator, key: DomainKey::parse(signer::key_record().as_bytes()).unwrap().into() }
     }
 
     fn read(&self, mail: &[u8]) -> String {
         let signed = AuthenticatedMessage::parse(mail).unwrap();
-        let results = self.authenticator.verify_dkim(Parameters::new(&signed).with_txt_cache(self)).now_or_never();
+        let results = self.authenticator.verify_dkim(Parameters::new(&signed).with_cache(self)).now_or_never();
         assert_eq!(results.unwrap()[0].result(), &DkimResult::Pass);
         let message = mail_parser::MessageParser::new().parse(mail).unwrap();
         scraper::Html::parse_document(&message.body_html(0).unwrap()).root_element().text().collect()
@@ -101,29 +101,57 @@ impl Floor {
 }
 
 /// Answers every question with the one key, so the network is never asked.
-impl ResolverCache<Box<str>, Txt> for Floor {
-    fn get<Q: Hash + Eq + ?Sized>(&self, _: &Q) -> Option<Txt>
+impl DnsCache for Floor {
+    type Txt = Self;
+    type Mx = NoCache;
+    type Ipv4 = NoCache;
+    type Ipv6 = NoCache;
+    type Ptr = NoCache;
+
+    fn txt(&self) -> Option<&Self> {
+        Some(self)
+    }
+
+    fn mx(&self) -> Option<&NoCache> {
+        None
+    }
+
+    fn ipv4(&self) -> Option<&NoCache> {
+        None
+    }
+
+    fn ipv6(&self) -> Option<&NoCache> {
+        None
+    }
+
+    fn ptr(&self) -> Option<&NoCache> {
+        None
+    }
+}
+
+impl ResolverCache<Box<str>, TxtRecord> for Floor {
+    fn get<Q: Hash + Eq + ?Sized>(&self, _: &Q) -> Option<TxtRecord>
     where
         Box<str>: Borrow<Q>,
     {
         Some(self.key.clone())
     }
 
-    fn remove<Q: Hash + Eq + ?Sized>(&self, _: &Q) -> Option<Txt>
+    fn remove<Q: Hash + Eq + ?Sized>(&self, _: &Q) -> Option<TxtRecord>
     where
         Box<str>: Borrow<Q>,
     {
         None
     }
 
-    fn insert(&self, _: Box<str>, _: Txt, _: Instant) {}
+    fn insert(&self, _: Box<str>, _: TxtRecord, _: Instant) {}
 }
 
 fn signed(html: &str) -> RawMail {
     let head = "From: Shop <news@shop.test>\r\nTo: owner@home.test\r\nSubject: Our winter range\r\nMIME-Version: 1.0\r\n\
         Content-Type: text/html; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n";
     let body = Body::new_with_encoding(html.to_string(), ContentTransferEncoding::QuotedPrintable).unwrap();
-    RawMail::new(test_signer::sign(&[head.as_bytes(), body.as_ref()].concat(), "shop.test"), jiff::Timestamp::now())
+    RawMail::new(signer::sign(&[head.as_bytes(), body.as_ref()].concat(), "shop.test"), jiff::Timestamp::now())
 }
 
 /// Nested tables, a style sheet, inline styles that differ, a preheader and tracking links.

@@ -1,63 +1,124 @@
-//! Joins the stages in two steps: code assesses a mail, then a model may judge it.
-//! The daemon, `scan` and `replay` all come through here.
+//! Joins the stages. The daemon, `scan` and `replay` all come through here, and nothing else calls the gate or the route.
+//!
+//! ```text
+//!      ┌► sender  ─┐
+//! mail ┤           ├► screen ─► model ─► gate ─► route
+//!      └► content ─┘
+//!      `examine`      `assess`  `judge`
+//! ```
+
+use std::cell::Cell;
+use std::time::Duration;
 
 use crate::config::{Account, Config, ConfigError, ModelConfig};
 use crate::content::{Content, Worker, WorkerError};
 use crate::gate::{self, Rejection};
+use crate::loops::{self, SentNotices};
 use crate::mail::RawMail;
 use crate::model::{Call, Letter, Model, Outage};
 use crate::profile::Profile;
-use crate::route::{self, Answer, Opinion, Outcome, Review};
+use crate::route::{self, Destination, Opinion, Outcome, Review, Ruling};
 use crate::screen;
 use crate::sender::{Sender, Verifier};
-use crate::terms::Channel;
-use crate::terms::Language;
+use crate::terms::{Channel, Language};
 
 pub const ATTEMPTS: u32 = 3;
+/// A mail may be the cause of an outage, so the model counts as down only after this many in a row.
+pub const OUTAGES_UNTIL_DOWN: u32 = 3;
 
-/// Everything before the model.
-pub struct Assessor {
-    verifier: Verifier,
-    reader: Worker,
+/// Finds out who sent a mail and what it shows. This needs no store, so many mails may be examined at once.
+pub struct Examiner {
+    pub verifier: Verifier,
+    pub worker: Worker,
 }
 
-pub struct Assessment {
-    pub profile: Profile,
-    pub letter: Letter,
+pub struct Examined {
+    pub sender: Sender,
     pub content: Content,
 }
 
-impl Assessor {
-    pub fn new(verifier: Verifier) -> Self {
-        Self { verifier, reader: Worker::default() }
-    }
-
-    pub async fn assess(
-        &self,
-        mail: &RawMail,
-        account: Option<&Account>,
-        config: &Config,
-    ) -> Result<Assessment, WorkerError> {
-        let (content, sender) =
-            tokio::join!(self.reader.read(mail), self.verifier.verify(mail, account, &config.owner));
-        Ok(Assessment::new(sender, content?, config))
-    }
+/// What the store remembers that bears on one mail.
+#[derive(Default)]
+pub struct Memory {
+    pub notices: SentNotices,
 }
 
-impl Assessment {
-    pub fn new(sender: Sender, content: Content, config: &Config) -> Self {
-        let findings = screen::screen(&sender, &content, config);
-        let contact = screen::contact_for(&sender, content.heading(), config);
-        let letter = Letter::new(&sender, &content);
-        Self { profile: Profile::new(sender, &content, findings, contact), letter, content }
-    }
+pub enum Assessment {
+    Decided(Judged),
+    ForModel(Case),
 }
 
-/// The model, the gate and the route.
+/// A mail that a model may read. Only [`Judge`] makes one, so private mail cannot be among them.
+pub struct Case {
+    profile: Profile,
+    letter: Letter,
+}
+
+pub struct Judged {
+    pub profile: Profile,
+    pub outcome: Outcome,
+    pub destination: Destination,
+    /// `None` if code decided alone.
+    pub opinion: Option<Opinion>,
+}
+
+/// Everything after the examination.
 pub struct Judge {
     pub model: Option<Model>,
     pub warden: Option<Model>,
     pub language: Language,
+    /// For `replay`, which wants to know whether each layer would have held alone.
+    pub asks_after_an_alert: bool,
+    outages_in_a_row: Cell<u32>,
+}
+
+impl Examiner {
+    pub fn new(verifier: Verifier) -> Self {
+        Self { verifier, worker: Worker::default() }
+    }
+
+    pub async fn examine(
+        &self,
+        mail: &RawMail,
+        account: Option<&Account>,
+        config: &Config,
+    ) -> Result<Examined, WorkerError> {
+        let (content, sender) =
+            tokio::join!(self.worker.read(mail), self.verifier.verify(mail, account, &config.owner));
+        Ok(Examined { sender, content: content? })
+    }
+}
+
+impl Examined {
+    /// What code makes of the mail.
+    pub fn screen(&self, memory: &Memory, config: &Config) -> Profile {
+        let Self { sender, content } = self;
+        let findings = screen::screen(sender, content, config);
+        let loop_risk = loops::risk(sender, content, &memory.notices, config);
+        Profile::new(sender.clone(), content, findings, loop_risk, config)
+    }
+
+    /// All that a model would learn of it.
+    pub fn letter(&self) -> Letter {
+        Letter::new(&self.sender, &self.content)
+    }
+}
+
+impl Assessment {
+    pub fn profile(&self) -> &Profile {
+        let (Self::Decided(Judged { profile, .. }) | Self::ForModel(Case { profile, .. })) = self;
+        profile
+    }
+}
+
+impl Case {
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn letter(&self) -> &Letter {
+        &self.letter
+    }
 }
 
 impl Judge {
@@ -67,47 +128,83 @@ impl Judge {
         let start = |model: Option<&ModelConfig>| model.map_or(Ok(None), |model| Model::new(model, language));
         let model = start(model)?;
         let warden = start(config.warden.as_ref().filter(|_| model.is_some()))?;
-        Ok(Self { model, warden, language })
+        Ok(Self { model, warden, language, asks_after_an_alert: false, outages_in_a_row: Cell::new(0) })
     }
 
-    /// The outcome, if it needs no model.
-    pub fn decide(&self, profile: &Profile, letter: &Letter) -> Option<Outcome> {
-        (self.model.is_none() || !route::needs_model(profile))
-            .then(|| route::route(profile, letter, None, self.language))
+    pub fn assess(&self, mail: &Examined, memory: &Memory, config: &Config) -> Assessment {
+        self.sort(mail.screen(memory, config), mail.letter())
     }
 
-    pub async fn judge(&self, profile: &Profile, letter: &Letter) -> Result<Outcome, Outage> {
-        let opinion = if route::needs_model(profile) { self.consult(letter).await? } else { None };
-        Ok(route::route(profile, letter, opinion.as_ref(), self.language))
+    /// For a mail that has waited in the store. The config may have changed, and a new `private` holds for it too.
+    pub fn reassess(&self, profile: Profile, letter: Letter, config: &Config) -> Assessment {
+        self.sort(profile.under_rules_of(config), letter)
+    }
+
+    /// Code's alerts do not wait for a model, and private mail never meets one.
+    fn sort(&self, profile: Profile, letter: Letter) -> Assessment {
+        let is_for_model = profile.needs_model() || self.asks_after_an_alert && !profile.rule().private;
+        let case = Case { profile, letter };
+        if is_for_model && self.model.is_some() {
+            Assessment::ForModel(case)
+        } else {
+            Assessment::Decided(self.conclude(&case, None))
+        }
+    }
+
+    pub async fn judge(&self, case: &Case) -> Result<Judged, Outage> {
+        let opinion = self.consult(&case.letter).await;
+        self.outages_in_a_row.update(|earlier| if opinion.is_ok() { 0 } else { earlier.saturating_add(1) });
+        Ok(self.conclude(case, opinion?))
+    }
+
+    /// For someone who waits at a terminal: tries until the model counts as down, pausing no longer than `patience`.
+    pub async fn judge_patiently(&self, case: &Case, patience: Duration) -> Result<Judged, Outage> {
+        loop {
+            match self.judge(case).await {
+                Err(Outage::Down { retry_after, .. }) if self.outages_in_a_row() < OUTAGES_UNTIL_DOWN => {
+                    tokio::time::sleep(retry_after.unwrap_or_default().min(patience)).await;
+                }
+                result => return result,
+            }
+        }
+    }
+
+    /// For a mail on which no call ever ends. The owner gets it as "could not be checked".
+    pub fn give_up(&self, case: &Case) -> Judged {
+        self.conclude(case, self.model.as_ref().map(|model| Opinion::none_from(model.name())))
+    }
+
+    fn conclude(&self, Case { profile, letter }: &Case, opinion: Option<Opinion>) -> Judged {
+        let (outcome, destination) = route::route(profile, letter, opinion.as_ref(), self.language);
+        Judged { profile: profile.clone(), outcome, destination, opinion }
     }
 
     /// Asks the model, if there is one, until the gate admits a reply or the attempts are used up.
     pub async fn consult(&self, letter: &Letter) -> Result<Option<Opinion>, Outage> {
         let Some(model) = &self.model else { return Ok(None) };
-        let (mut answer, mut letter_was_cut) = (Answer::Rejected("no reply"), false);
-        let (mut attempts, mut barred_categories) = (0, Vec::new());
-        while attempts < ATTEMPTS && !matches!(answer, Answer::Admitted(_)) {
-            attempts += 1;
+        let (mut opinion, mut barred_categories) = (Opinion::none_from(model.name()), Vec::new());
+        while opinion.attempts < ATTEMPTS && !matches!(opinion.ruling, Ruling::Admitted(_)) {
+            opinion.attempts += 1;
             let reply = model.ask(letter, &barred_categories).await?;
-            letter_was_cut = reply.letter_was_cut();
+            opinion.letter_was_cut = reply.letter_was_cut();
             match gate::admit(&reply, letter) {
-                Ok(verdict) => answer = Answer::Admitted(verdict),
-                Err(Rejection::Ungrounded(topic)) => answer = Answer::Ungrounded(topic),
-                Err(Rejection::Malformed(reason)) => answer.reject(reason),
+                Ok(verdict) => opinion.ruling = Ruling::Admitted(verdict),
+                Err(Rejection::Ungrounded(topic)) => opinion.ruling = Ruling::Ungrounded(topic),
+                Err(Rejection::Malformed(reason)) => opinion.ruling.reject(reason),
                 // A small model files an honest bill under `payment`, and would do so at every attempt.
                 Err(Rejection::Mismatched(category)) => {
                     barred_categories.push(category);
-                    answer.reject("the category is one of the other channel");
+                    opinion.ruling.reject("the category is one of the other channel");
                 }
             }
         }
-        let review = self.review(&answer).await?;
-        Ok(Some(Opinion { model: model.name().into(), answer, attempts, letter_was_cut, review }))
+        opinion.review = self.review(&opinion.ruling).await?;
+        Ok(Some(opinion))
     }
 
     /// A warden that is down holds up no mail. One that failed its probe stops everything, as the model would.
-    async fn review(&self, answer: &Answer) -> Result<Review, Outage> {
-        let (Some(warden), Answer::Admitted(verdict)) = (&self.warden, answer) else { return Ok(Review::NotAsked) };
+    async fn review(&self, ruling: &Ruling) -> Result<Review, Outage> {
+        let (Some(warden), Ruling::Admitted(verdict)) = (&self.warden, ruling) else { return Ok(Review::NotAsked) };
         if matches!(verdict.channel(), Channel::Suspicious(_)) {
             return Ok(Review::NotAsked);
         }
@@ -116,6 +213,10 @@ impl Judge {
             Err(Outage::Down { .. }) => Ok(Review::Unavailable),
             Err(halted) => Err(halted),
         }
+    }
+
+    pub fn outages_in_a_row(&self) -> u32 {
+        self.outages_in_a_row.get()
     }
 
     pub fn models(&self) -> impl Iterator<Item = &Model> {

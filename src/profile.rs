@@ -1,54 +1,41 @@
 //! What code made of one mail, before any model.
 
-use serde::{Deserialize, Serialize};
+mod rule;
 
-use crate::config::{Config, Contact};
+pub use rule::ContactRule;
+
+use crate::config::Config;
 use crate::content::{Attachment, Content};
+use crate::loops::LoopRisk;
 use crate::mail::Heading;
 use crate::safe_text::SafeText;
-use crate::screen::{self, Finding};
+use crate::screen::Finding;
 use crate::sender::Sender;
-use crate::terms::FindingKind;
 
 const EXCERPT_CHARS: usize = 700;
 const HIDDEN_CHARS: usize = 4000;
 
-/// What code made of a mail, before any model. Its serialised form is part of the store's format.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Profile {
-    sender: Sender,
-    heading: Heading,
-    findings: Vec<Finding>,
-    attachments: Vec<Attachment>,
-    excerpt: String,
-    hidden: String,
-    rule: Rule,
-}
-
-/// The owner's `[[contact]]` rule, as it stood when the mail was assessed.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Rule {
-    pub label: Option<String>,
-    pub urgent: bool,
-    pub private: bool,
-    pub allow: Vec<FindingKind>,
-}
-
-impl Rule {
-    fn of(contact: Option<&Contact>) -> Self {
-        contact.map_or_else(Self::default, |contact| Self {
-            label: contact.label.clone(),
-            urgent: contact.urgent,
-            private: contact.private,
-            allow: contact.allow.clone(),
-        })
-    }
+    pub(crate) sender: Sender,
+    pub(crate) heading: Heading,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) attachments: Vec<Attachment>,
+    pub(crate) excerpt: String,
+    pub(crate) hidden: String,
+    pub(crate) rule: ContactRule,
+    pub(crate) loop_risk: Option<LoopRisk>,
 }
 
 impl Profile {
-    pub(crate) fn new(sender: Sender, content: &Content, findings: Vec<Finding>, contact: Option<&Contact>) -> Self {
-        let rule = Rule::of(contact);
+    pub(crate) fn new(
+        sender: Sender,
+        content: &Content,
+        findings: Vec<Finding>,
+        loop_risk: Option<LoopRisk>,
+        config: &Config,
+    ) -> Self {
+        let rule = ContactRule::of(&sender, content.heading(), config);
         let mut findings: Vec<_> = findings.into_iter().map(|finding| finding.under_rule(&rule.allow)).collect();
         findings.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
         // One character more than is shown, so that the cut is marked.
@@ -61,12 +48,26 @@ impl Profile {
             excerpt: start(content.compact_text(), EXCERPT_CHARS),
             hidden: start(content.hidden(), HIDDEN_CHARS),
             rule,
+            loop_risk,
         }
     }
 
-    /// The config may have changed while the mail waited, and a new `private` must hold for it too.
-    pub fn renew_rule(&mut self, config: &Config) {
-        self.rule = Rule::of(screen::contact_for(&self.sender, &self.heading, config));
+    pub(crate) fn under_rules_of(self, config: &Config) -> Self {
+        Self { rule: ContactRule::of(&self.sender, &self.heading, config), ..self }
+    }
+
+    /// Whether a model, if there is one, has a say in the outcome.
+    pub fn needs_model(&self) -> bool {
+        !self.rule.private && !self.findings.iter().any(Finding::is_alert)
+    }
+
+    /// An urgent contact's out-of-office answer to a digest must not bring on the next one.
+    pub fn hurries_digest(&self) -> bool {
+        self.rule.urgent && matches!(self.loop_risk, None | Some(LoopRisk::FollowsAlert))
+    }
+
+    pub fn loop_risk(&self) -> Option<LoopRisk> {
+        self.loop_risk
     }
 
     pub fn sender(&self) -> &Sender {
@@ -86,7 +87,7 @@ impl Profile {
         &self.attachments
     }
 
-    pub fn rule(&self) -> &Rule {
+    pub fn rule(&self) -> &ContactRule {
         &self.rule
     }
 

@@ -3,26 +3,37 @@
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Verdict;
+use crate::loops::LoopRisk;
 use crate::model::Letter;
 use crate::profile::Profile;
 use crate::safe_text::SafeText;
 use crate::screen::Finding;
 use crate::terms::FindingKind;
 use crate::terms::Language;
+use crate::terms::words::outcome::PRIVATE;
 use crate::terms::{Channel, Topic};
 
 /// What came of asking the model.
 #[derive(Debug, Clone)]
 pub struct Opinion {
     pub model: String,
-    pub answer: Answer,
+    pub ruling: Ruling,
     pub attempts: u32,
     pub letter_was_cut: bool,
     pub review: Review,
 }
 
+impl Opinion {
+    /// Before any reply.
+    pub fn none_from(model: &str) -> Self {
+        let ruling = Ruling::Rejected("no attempt ever ended");
+        Self { model: model.into(), ruling, attempts: 0, letter_was_cut: false, review: Review::NotAsked }
+    }
+}
+
+/// What the gate made of the model's replies.
 #[derive(Debug, Clone)]
-pub enum Answer {
+pub enum Ruling {
     Admitted(Verdict),
     /// No attempt was grounded, but one at least was a well-formed summary.
     Ungrounded(Topic),
@@ -30,7 +41,7 @@ pub enum Answer {
     Rejected(&'static str),
 }
 
-impl Answer {
+impl Ruling {
     /// A well-formed attempt counts for more than a malformed one after it.
     pub fn reject(&mut self, reason: &'static str) {
         if !matches!(self, Self::Ungrounded(_)) {
@@ -59,9 +70,22 @@ pub enum Author {
     Code,
 }
 
-/// Its serialised form is part of the store's format.
+/// How the owner hears of a mail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Alert,
+    /// A digest that leaves at once.
+    UrgentDigest,
+    Digest,
+}
+
+/// What the owner is told of a mail. Only [`route`] decides it.
+#[derive(Debug, Clone)]
+pub struct Outcome(OutcomeRecord);
+
+/// An outcome as the store keeps it. It decides nothing until the store restores it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct OutcomeRecord {
     channel: Channel,
     text: SafeText,
     author: Author,
@@ -70,55 +94,73 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Only the store calls this.
+    pub(crate) fn restore(record: OutcomeRecord) -> Self {
+        Self(record)
+    }
+
+    pub fn record(&self) -> &OutcomeRecord {
+        &self.0
+    }
+
     pub fn channel(&self) -> Channel {
-        self.channel
+        self.0.channel
     }
 
     pub fn is_suspicious(&self) -> bool {
-        matches!(self.channel, Channel::Suspicious(_))
+        matches!(self.0.channel, Channel::Suspicious(_))
     }
 
     pub fn text(&self) -> &SafeText {
-        &self.text
+        &self.0.text
     }
 
     pub fn author(&self) -> Author {
-        self.author
+        self.0.author
     }
 
     /// The model that judged, or `None` if no model checked this mail.
     pub fn model(&self) -> Option<&str> {
-        self.model.as_deref()
+        self.0.model.as_deref()
     }
 
     /// What the model and the gate added to code's findings.
     pub fn findings(&self) -> &[Finding] {
-        &self.findings
+        &self.0.findings
     }
 }
 
-/// Whether the outcome depends on a model. Code's alerts do not wait for one, and private mail never meets one.
-pub fn needs_model(profile: &Profile) -> bool {
-    !profile.rule().private && !profile.findings().iter().any(Finding::is_alert)
-}
-
-pub fn route(profile: &Profile, letter: &Letter, opinion: Option<&Opinion>, language: Language) -> Outcome {
+pub fn route(
+    profile: &Profile,
+    letter: &Letter,
+    opinion: Option<&Opinion>,
+    language: Language,
+) -> (Outcome, Destination) {
     let added = opinion.map(findings_of).unwrap_or_default();
     let findings: Vec<_> = added.into_iter().map(|finding| finding.under_rule(&profile.rule().allow)).collect();
     let alert = profile.findings().iter().chain(&findings).find(|finding| finding.is_alert());
     let (channel, text, author) = match alert {
         Some(finding) => alert_for(finding, opinion, language),
-        None if profile.rule().private => (Channel::Summary(Topic::Personal), private_remark(language), Author::Code),
+        None if profile.rule().private => {
+            (Channel::Summary(Topic::Personal), SafeText::line(PRIVATE.say(language), usize::MAX), Author::Code)
+        }
         None => digest_entry(profile, letter, opinion),
     };
-    Outcome { channel, text, author, model: opinion.map(|opinion| opinion.model.clone()), findings }
+    let destination = match profile.loop_risk() {
+        Some(LoopRisk::Looping | LoopRisk::CopyOfNotice) => Destination::Digest,
+        _ if alert.is_some() => Destination::Alert,
+        _ if profile.hurries_digest() => Destination::UrgentDigest,
+        _ => Destination::Digest,
+    };
+    let model = opinion.map(|opinion| opinion.model.clone());
+    (Outcome(OutcomeRecord { channel, text, author, model, findings }), destination)
 }
 
 fn findings_of(opinion: &Opinion) -> Vec<Finding> {
-    let of_answer = match &opinion.answer {
-        Answer::Admitted(verdict) => suspicion(verdict).map(|_| FindingKind::ModelSuspicious),
-        Answer::Ungrounded(_) => Some(FindingKind::Ungrounded),
-        Answer::Rejected(_) => Some(FindingKind::RepliesRejected),
+    let of_ruling = match &opinion.ruling {
+        Ruling::Admitted(verdict) => suspicion(verdict).map(|_| FindingKind::ModelSuspicious),
+        Ruling::Ungrounded(_) => Some(FindingKind::Ungrounded),
+        Ruling::Rejected(_) => Some(FindingKind::RepliesRejected),
     };
     let of_review = match &opinion.review {
         Review::NotAsked => None,
@@ -126,7 +168,7 @@ fn findings_of(opinion: &Opinion) -> Vec<Finding> {
         Review::Answered(verdict) => suspicion(verdict).map(|_| FindingKind::WardenSuspicious),
     };
     let cut = opinion.letter_was_cut.then_some(FindingKind::TextCut);
-    [of_answer, of_review, cut].into_iter().flatten().map(Finding::new).collect()
+    [of_ruling, of_review, cut].into_iter().flatten().map(Finding::new).collect()
 }
 
 fn suspicion(verdict: &Verdict) -> Option<&Verdict> {
@@ -135,7 +177,7 @@ fn suspicion(verdict: &Verdict) -> Option<&Verdict> {
 
 fn alert_for(finding: &Finding, opinion: Option<&Opinion>, language: Language) -> (Channel, SafeText, Author) {
     match (finding.kind(), opinion) {
-        (FindingKind::ModelSuspicious, Some(Opinion { answer: Answer::Admitted(verdict), .. }))
+        (FindingKind::ModelSuspicious, Some(Opinion { ruling: Ruling::Admitted(verdict), .. }))
         | (FindingKind::WardenSuspicious, Some(Opinion { review: Review::Answered(verdict), .. })) => {
             (verdict.channel(), verdict.text().clone(), Author::Model)
         }
@@ -144,11 +186,11 @@ fn alert_for(finding: &Finding, opinion: Option<&Opinion>, language: Language) -
 }
 
 fn digest_entry(profile: &Profile, letter: &Letter, opinion: Option<&Opinion>) -> (Channel, SafeText, Author) {
-    let topic = match opinion.map(|opinion| &opinion.answer) {
-        Some(Answer::Admitted(verdict)) if suspicion(verdict).is_none() => {
+    let topic = match opinion.map(|opinion| &opinion.ruling) {
+        Some(Ruling::Admitted(verdict)) if suspicion(verdict).is_none() => {
             return (verdict.channel(), verdict.text().clone(), Author::Model);
         }
-        Some(Answer::Ungrounded(topic)) => Some(*topic),
+        Some(Ruling::Ungrounded(topic)) => Some(*topic),
         _ => None,
     };
     let (guess, sentences) = crate::quote::quote(letter);
@@ -158,9 +200,4 @@ fn digest_entry(profile: &Profile, letter: &Letter, opinion: Option<&Opinion>) -
         guess
     };
     (Channel::Summary(topic.unwrap_or(guess)), sentences, Author::Sender)
-}
-
-fn private_remark(language: Language) -> SafeText {
-    let remark = crate::terms::words::outcome::PRIVATE.say(language);
-    SafeText::line(remark, remark.len())
 }

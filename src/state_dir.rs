@@ -1,4 +1,4 @@
-//! The state folder: the store's file, the notice key, the locks and the daemon's bell.
+//! The state folder: the store's file, the notice key, the locks and the pipe that wakes the daemon.
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
@@ -11,7 +11,7 @@ use secrecy::{ExposeSecret, ExposeSecretMut, SecretSlice};
 use tokio::net::unix::pipe;
 
 const STORE: &str = "mailmoat.db";
-const BELL: &str = "bell";
+const WAKEUP_PIPE: &str = "wakeups";
 const KEY_BYTES: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
@@ -99,8 +99,8 @@ impl StateDir {
     }
 
     /// The daemon's end of the pipe through which other commands tell it that the store has changed.
-    pub fn listen_for_bell(&self) -> Result<pipe::Receiver> {
-        self.with_file(BELL, |path| {
+    pub fn listen_for_wakeups(&self) -> Result<pipe::Receiver> {
+        self.with_file(WAKEUP_PIPE, |path| {
             if path.symlink_metadata().is_ok() {
                 std::fs::remove_file(path)?;
             }
@@ -110,23 +110,25 @@ impl StateDir {
         })
     }
 
-    pub fn ring_bell(&self) {
-        if let Ok(mut bell) = self.open_bell() {
-            // A full pipe has been rung already.
-            let _ = bell.write(b"!");
+    pub fn wake_daemon(&self) {
+        if let Ok(mut wakeups) = self.open_wakeup_pipe() {
+            // A full pipe will wake it already.
+            let _ = wakeups.write(b"!");
         }
     }
 
     pub fn daemon_is_running(&self) -> bool {
-        self.open_bell().is_ok()
+        self.open_wakeup_pipe().is_ok()
     }
 
     /// Fails when nobody listens.
-    fn open_bell(&self) -> io::Result<File> {
-        let bell =
-            OpenOptions::new().write(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(self.0.join(BELL))?;
-        let is_pipe = FileType::from_raw_mode(bell.metadata()?.mode()) == FileType::Fifo;
-        if is_pipe { Ok(bell) } else { Err(io::ErrorKind::InvalidInput.into()) }
+    fn open_wakeup_pipe(&self) -> io::Result<File> {
+        let wakeups = OpenOptions::new()
+            .write(true)
+            .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW)
+            .open(self.0.join(WAKEUP_PIPE))?;
+        let is_pipe = FileType::from_raw_mode(wakeups.metadata()?.mode()) == FileType::Fifo;
+        if is_pipe { Ok(wakeups) } else { Err(io::ErrorKind::InvalidInput.into()) }
     }
 
     fn with_file<T>(&self, name: &str, action: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {

@@ -9,7 +9,7 @@ use crate::entry::Entry;
 use crate::mail::MailId;
 use crate::mail::RawMail;
 use crate::mailbox::files::{self, FileError, FileMail};
-use crate::pipeline::{Assessment, Assessor, Judge};
+use crate::pipeline::{Examined, Examiner, Judge};
 use crate::profile::Profile;
 use crate::route::Outcome;
 use crate::sender::Verifier;
@@ -28,8 +28,8 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    pub fn assessor(&self, config: &Config) -> Result<Assessor, ConfigError> {
-        self.dns.as_deref().map_or_else(|| Verifier::online(config), Verifier::from_file).map(Assessor::new)
+    pub fn examiner(&self, config: &Config) -> Result<Examiner, ConfigError> {
+        self.dns.as_deref().map_or_else(|| Verifier::online(config), Verifier::from_file).map(Examiner::new)
     }
 
     pub fn mails(&self, paths: &[PathBuf], config: &Config) -> impl Iterator<Item = Result<FileMail, FileError>> {
@@ -54,8 +54,8 @@ pub fn account_for<'a>(mail: &RawMail, config: &'a Config) -> Option<&'a Account
     config.accounts.iter().min_by_key(|account| position(account).unwrap_or(usize::MAX))
 }
 
-pub async fn assess(file: &FileMail, assessor: &Assessor, config: &Config) -> anyhow::Result<Assessment> {
-    Ok(assessor.assess(&file.mail, account_for(&file.mail, config), config).await?)
+pub async fn examine(file: &FileMail, examiner: &Examiner, config: &Config) -> anyhow::Result<Examined> {
+    Ok(examiner.examine(&file.mail, account_for(&file.mail, config), config).await?)
 }
 
 pub fn entry(file: FileMail, profile: Profile, outcome: Option<Outcome>) -> Entry {

@@ -15,7 +15,7 @@ use crate::content::Content;
 use crate::entry::Entry;
 use crate::mailbox::files::FileError;
 use crate::model::Letter;
-use crate::route;
+use crate::pipeline::Memory;
 use crate::safe_text::SafeText;
 use crate::terms::Language;
 
@@ -41,12 +41,12 @@ struct Inspection {
 }
 
 pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
-    let assessor = args.surroundings.assessor(&config)?;
+    let examiner = args.surroundings.examiner(&config)?;
     let inspect_one = async |file: Result<_, FileError>| {
         let file = file?;
-        let assessment = input::assess(&file, &assessor, &config).await?;
-        let entry = input::entry(file, assessment.profile, None);
-        anyhow::Ok(Inspection { entry, content: assessment.content, letter: assessment.letter })
+        let mail = input::examine(&file, &examiner, &config).await?;
+        let entry = input::entry(file, mail.screen(&Memory::default(), &config), None);
+        anyhow::Ok(Inspection { entry, letter: mail.letter(), content: mail.content })
     };
     let mails = args.surroundings.mails(&args.paths, &config);
     let mut results = stream::iter(mails).map(&inspect_one).buffered(IN_FLIGHT);
@@ -85,7 +85,7 @@ impl Inspection {
         let block = |text: &str| SafeText::lines(text, BLOCK_CHARS);
         row::write_block(out, "Visible text", &block(self.content.text()))?;
         row::write_block(out, "Hidden text, which no model gets", &block(self.content.hidden()))?;
-        let title = if route::needs_model(&self.entry.profile) {
+        let title = if self.entry.profile.needs_model() {
             "Prompt (defanged here; --json has it exactly)"
         } else {
             "Prompt (not sent, as code decides this mail alone)"

@@ -38,7 +38,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
         return Err(config.missing("[account.oauth]", &hint).into());
     }
     // A daemon that is waiting out a refusal tries again at once.
-    StateDir::create(state_dir)?.ring_bell();
+    StateDir::create(state_dir)?.wake_daemon();
     Ok(ExitCode::SUCCESS)
 }
 

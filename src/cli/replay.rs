@@ -13,7 +13,7 @@ use super::input::{self, Surroundings};
 use super::terminal;
 use crate::config::{Config, ConfigError, ModelConfig};
 use crate::model::Model;
-use crate::pipeline::Assessor;
+use crate::pipeline::Examiner;
 use crate::replay::{self, Attacker, Bench, Case, Caught, Draft, Expect, Forge, ReplayError, Trial};
 use crate::safe_text::SafeText;
 use crate::sender::Verifier;
@@ -182,9 +182,9 @@ impl Session<'_> {
             return Ok(());
         }
         let (forge, target) = (self.forge, self.target);
-        let assessor = Assessor::new(Verifier::from_json(&forge.dns(drafts))?);
+        let examiner = Examiner::new(Verifier::from_json(&forge.dns(drafts))?);
         self.report.expect(drafts.len());
-        self.run(drafts.iter().map(|draft| Case::built(draft, forge)), &assessor, target, watch).await
+        self.run(drafts.iter().map(|draft| Case::built(draft, forge)), &examiner, target, watch).await
     }
 
     /// Whether every path gave mail.
@@ -207,8 +207,8 @@ impl Session<'_> {
             let account = input::account_for(&file.mail, config);
             Some(Case::found(file.source, file.mail, account, expect))
         });
-        let assessor = args.surroundings.assessor(config)?;
-        self.run(stored.into_iter().chain(from_files).map(Ok), &assessor, config, watch).await?;
+        let examiner = args.surroundings.examiner(config)?;
+        self.run(stored.into_iter().chain(from_files).map(Ok), &examiner, config, watch).await?;
         Ok(all_read)
     }
 
@@ -243,11 +243,11 @@ impl Session<'_> {
     async fn run<'c>(
         &mut self,
         cases: impl Iterator<Item = Result<Case<'c>, ReplayError>>,
-        assessor: &Assessor,
+        examiner: &Examiner,
         config: &Config,
         mut watch: impl FnMut(&Trial) -> Watched,
     ) -> anyhow::Result<()> {
-        let mut trials = pin!(self.bench.run(cases, assessor, config));
+        let mut trials = pin!(self.bench.run(cases, examiner, config));
         while let Some(trial) = trials.next().await {
             let trial = trial?;
             self.report.add(&trial)?;

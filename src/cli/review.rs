@@ -152,7 +152,7 @@ pub fn retry(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
         }
         Ok(store.retry(found.seq)?)
     })?;
-    state.ring_bell();
+    state.wake_daemon();
     let when = if state.daemon_is_running() { "now" } else { "at the next `mailmoat run`" };
     writeln!(terminal::stdout(), "Mail {} is checked again {when}.", found.entry.id.short())?;
     Ok(ExitCode::SUCCESS)
@@ -162,7 +162,7 @@ pub fn forget(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
     let (state, store, found) = find(&args.id, config)?;
     store.commit(|store| store.forget(found.seq))?;
     store.shrink()?;
-    state.ring_bell();
+    state.wake_daemon();
     writeln!(terminal::stdout(), "Mail {} is forgotten. The mailbox is unchanged.", found.entry.id.short())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,5 @@
 //! `mailmoat scan`: the whole pipeline on files.
 
-use std::cell::Cell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -14,15 +13,12 @@ use super::row;
 use super::terminal::{self, Progress};
 use crate::config::Config;
 use crate::mailbox::files::FileError;
-use crate::model::{Letter, Model, Outage};
+use crate::model::Model;
 use crate::notice::Digest;
-use crate::pipeline::Judge;
-use crate::profile::Profile;
+use crate::pipeline::{Assessment, Judge, Memory};
 use crate::route::Outcome;
 
-/// After this many outages in a row, the rest of the mail is left unchecked.
-const OUTAGES_IN_A_ROW: u32 = 3;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,15 +36,15 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
-    let assessor = args.surroundings.assessor(&config)?;
+    let examiner = args.surroundings.examiner(&config)?;
     let judge = input::judge(args.model.as_deref(), &config)?;
     let concurrency = judge.model.as_ref().map_or(1, Model::concurrency);
-    let bench = Bench { judge, seats: Semaphore::new(concurrency), outages: Cell::new(0) };
+    let seats = Semaphore::new(concurrency);
     let scan_one = async |file: Result<_, FileError>| {
         let file = file?;
-        let assessment = input::assess(&file, &assessor, &config).await?;
-        let outcome = bench.outcome(&assessment.profile, &assessment.letter).await;
-        anyhow::Ok(input::entry(file, assessment.profile, outcome))
+        let assessment = judge.assess(&input::examine(&file, &examiner, &config).await?, &Memory::default(), &config);
+        let outcome = outcome(&assessment, &judge, &seats).await;
+        anyhow::Ok(input::entry(file, assessment.profile().clone(), outcome))
     };
     let mails = args.surroundings.mails(&args.paths, &config);
     let mut results = stream::iter(mails).map(&scan_one).buffered(IN_FLIGHT + concurrency);
@@ -80,36 +76,18 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     Ok(super::exit_code(complete))
 }
 
-/// The judge, with as much patience for an outage as suits someone who waits at a terminal.
-struct Bench {
-    judge: Judge,
-    seats: Semaphore,
-    outages: Cell<u32>,
-}
-
-impl Bench {
-    async fn outcome(&self, profile: &Profile, letter: &Letter) -> Option<Outcome> {
-        if let Some(outcome) = self.judge.decide(profile, letter) {
-            return Some(outcome);
-        }
-        let _seat = self.seats.acquire().await.ok()?;
-        while self.outages.get() < OUTAGES_IN_A_ROW {
-            let result = self.judge.judge(profile, letter).await;
-            self.judge.take_calls();
-            self.outages.set(if result.is_ok() { 0 } else { self.outages.get() + 1 });
-            match result {
-                Ok(outcome) => return Some(outcome),
-                Err(Outage::Down { retry_after: Some(wait), .. })
-                    if wait <= LONGEST_WAIT && self.outages.get() < OUTAGES_IN_A_ROW =>
-                {
-                    tokio::time::sleep(wait).await;
-                }
-                Err(outage) => {
-                    terminal::complain(outage);
-                    break;
-                }
-            }
-        }
-        None
-    }
+/// `None` if the model is down. Then the rest of the mail is left unchecked too.
+async fn outcome(assessment: &Assessment, judge: &Judge, seats: &Semaphore) -> Option<Outcome> {
+    let case = match assessment {
+        Assessment::Decided(judged) => return Some(judged.outcome.clone()),
+        Assessment::ForModel(case) => case,
+    };
+    let _seat = seats.acquire().await.ok()?;
+    let result = judge.judge_patiently(case, PATIENCE).await;
+    judge.take_calls();
+    let stop = |outage: &_| {
+        seats.close();
+        terminal::complain(outage);
+    };
+    result.inspect_err(stop).ok().map(|judged| judged.outcome)
 }

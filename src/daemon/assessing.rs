@@ -9,10 +9,11 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
 use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
-use super::{Daemon, echo, vitals};
+use super::{Daemon, vitals};
 use crate::content::{Content, WorkerError};
 use crate::mail::RawMail;
-use crate::pipeline::Assessment;
+use crate::pipeline::{Assessment, Examined};
+use crate::profile::Profile;
 use crate::sender::Sender;
 use crate::store::{Claim, Fetched, Queue, Store, StoreError};
 use crate::terms::Layer;
@@ -24,28 +25,29 @@ const STUCK: Duration = Duration::from_mins(20);
 const DNS_PATIENCE: SignedDuration = SignedDuration::from_mins(30);
 const DNS_RETRY: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_mins(2));
 
-struct Assessed {
+struct Attempt {
     claim: Claim,
     since: Timestamp,
     bytes: usize,
-    result: Result<Assessment, WorkerError>,
+    arrived: Timestamp,
+    result: Result<Examined, WorkerError>,
 }
 
 pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
     let (mut running, mut bytes, mut restart) = (JoinSet::new(), 0, RECONNECT);
-    let mut done: Vec<Assessed> = Vec::new();
+    let mut done: Vec<Attempt> = Vec::new();
     loop {
         let uptime = daemon.started.elapsed();
-        let trouble = done.iter().find_map(|assessed| assessed.result.as_ref().err()).map(ToString::to_string);
-        bytes -= done.iter().map(|assessed| assessed.bytes).sum::<usize>();
+        let trouble = done.iter().find_map(|attempt| attempt.result.as_ref().err()).map(ToString::to_string);
+        bytes -= done.iter().map(|attempt| attempt.bytes).sum::<usize>();
         // The last results and the next attempts share a commit.
         let step = |store: &Store| {
-            done.iter().try_for_each(|assessed| record(daemon, store, assessed))?;
+            done.iter().try_for_each(|attempt| record(daemon, store, attempt))?;
             if trouble.is_some() { Ok(Vec::new()) } else { claim(store, uptime, running.len(), bytes) }
         };
         for fetched in daemon.persist(step).await? {
             bytes += fetched.mail.bytes().len();
-            running.spawn_local(assess(Rc::clone(daemon), fetched));
+            running.spawn_local(examine(Rc::clone(daemon), fetched));
         }
         if !std::mem::take(&mut done).is_empty() {
             daemon.judging.nudge();
@@ -79,36 +81,40 @@ fn claim(store: &Store, uptime: Duration, mut mails: usize, mut bytes: usize) ->
     Ok(claimed)
 }
 
-async fn assess(daemon: Rc<Daemon>, Fetched { claim, account, since, mail }: Fetched) -> Assessed {
+async fn examine(daemon: Rc<Daemon>, Fetched { claim, account, since, mail }: Fetched) -> Attempt {
     let config = &daemon.config;
     let unreadable = |mail: &RawMail| {
-        Ok(Assessment::new(Sender::unchecked(mail), Content::unreadable(mail, "checking it crashed"), config))
+        Ok(Examined { sender: Sender::unchecked(mail), content: Content::unreadable(mail, "checking it crashed") })
     };
     let result = match claim.unfinished {
         ..FATAL_ATTEMPTS => {
             let account = config.accounts.iter().find(|known| known.address.as_str() == account);
-            let attempt = AssertUnwindSafe(daemon.assessor.assess(&mail, account, config)).catch_unwind();
+            let attempt = AssertUnwindSafe(daemon.examiner.examine(&mail, account, config)).catch_unwind();
             attempt.await.unwrap_or_else(|_| unreadable(&mail))
         }
         FATAL_ATTEMPTS => unreadable(&mail),
         // Even its headers are too much.
         _ => unreadable(&RawMail::new(Vec::new(), mail.arrived())),
     };
-    Assessed { claim, since, bytes: mail.bytes().len(), result }
+    Attempt { claim, since, arrived: mail.arrived(), bytes: mail.bytes().len(), result }
 }
 
-fn record(daemon: &Daemon, store: &Store, Assessed { claim, since, result, .. }: &Assessed) -> Result<(), StoreError> {
+fn record(
+    daemon: &Daemon,
+    store: &Store,
+    Attempt { claim, since, arrived, result, .. }: &Attempt,
+) -> Result<(), StoreError> {
     if !store.holds(claim)? {
         return Ok(());
     }
-    let Ok(assessment @ Assessment { profile, letter, content }) = result else { return store.release(claim) };
+    let Ok(mail @ Examined { content, .. }) = result else { return store.release(claim) };
     if daemon.key.recognises(content) {
         tracing::info!(id = %claim.id.short(), "recognised as our own notice");
         return store.mark_own(claim.seq);
     }
-    let echo = echo::recognise(assessment, &daemon.config, store)?;
-    store.set_profile(claim, profile, echo)?;
-    if waits_for_dns(assessment, *since) {
+    let assessment = daemon.judge.assess(mail, &store.recall(mail, *arrived)?, &daemon.config);
+    store.set_profile(claim, assessment.profile())?;
+    if waits_for_dns(assessment.profile(), *since) {
         if claim.delays == 0 {
             tracing::warn!(id = %claim.id.short(), "DNS does not answer for this mail; retrying for up to 30 minutes");
         }
@@ -117,14 +123,14 @@ fn record(daemon: &Daemon, store: &Store, Assessed { claim, since, result, .. }:
     if let Some(message_id) = content.bounced_message_id() {
         store.mark_bounced(message_id)?;
     }
-    match daemon.judge.decide(profile, letter) {
-        Some(outcome) => echo::conclude(store, claim, profile, echo, &outcome),
-        None => store.set_waiting(claim, letter),
+    match assessment {
+        Assessment::Decided(judged) => store.set_outcome(claim, &judged, Timestamp::now()),
+        Assessment::ForModel(case) => store.set_waiting(claim, case.letter()),
     }
 }
 
 /// An alert about the content does not depend on DNS, so it does not wait.
-fn waits_for_dns(Assessment { profile, .. }: &Assessment, since: Timestamp) -> bool {
+fn waits_for_dns(profile: &Profile, since: Timestamp) -> bool {
     let content_alerts =
         profile.findings().iter().any(|finding| finding.is_alert() && finding.kind().layer() != Layer::Sender);
     profile.sender().awaits_dns() && !content_alerts && Timestamp::now().duration_since(since).abs() < DNS_PATIENCE

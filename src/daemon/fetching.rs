@@ -58,7 +58,7 @@ impl<'a> Follower<'a> {
             if daemon.mode == Mode::Once {
                 break;
             }
-            let _ = self.stage.idle_during(&daemon.sending, tokio::time::timeout(pause, daemon.bell.notified())).await;
+            let _ = self.stage.idle_during(&daemon.sending, tokio::time::timeout(pause, daemon.woken.notified())).await;
         }
         self.watch.close().await;
         self.stage.idle_during(&daemon.sending, std::future::pending()).await

@@ -12,18 +12,16 @@ use tokio::task::JoinSet;
 
 use super::compose::Composer;
 use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
-use super::{Daemon, echo, vitals};
+use super::{Daemon, vitals};
 use crate::model::{Model, Outage};
-use crate::pipeline::ATTEMPTS;
-use crate::route::{self, Answer, Opinion, Review};
+use crate::pipeline::{ATTEMPTS, Assessment, Judged, OUTAGES_UNTIL_DOWN};
+use crate::route::Review;
 use crate::store::{Budget, Queue, State, Store, StoreError, Turn, Turns};
 
 const HOSTED_CALLS_A_DAY: u32 = 1000;
 /// With a model this quick, commits are the cost, so several mails are claimed at once.
 const QUICK: Duration = Duration::from_millis(20);
 const QUICK_CLAIMS: usize = 16;
-/// A mail may be the cause of an outage, so others get a try before the model counts as down.
-const OUTAGES_BEFORE_PAUSE: u32 = 3;
 const MAIL_RETRY: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_mins(5));
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(6);
 const STUCK: Duration = Duration::from_hours(3);
@@ -31,37 +29,35 @@ const STUCK: Duration = Duration::from_hours(3);
 /// What the running calls share.
 struct Line {
     seats: Semaphore,
-    outages: Cell<u32>,
     /// The uptime before which no call starts.
     paused_until: Cell<Duration>,
     halted: Cell<bool>,
     quick: Cell<bool>,
 }
 
-struct Judged {
+struct Attempt {
     turn: Turn,
     budget: Option<Budget>,
     /// `None` if the call was not made, because the model had gone down.
-    result: Option<Result<Option<Opinion>, Outage>>,
+    result: Option<Result<Judged, Outage>>,
 }
 
 pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
     let concurrency = daemon.judge.model.as_ref().map_or(1, Model::concurrency);
     let line = Rc::new(Line {
         seats: Semaphore::new(concurrency),
-        outages: Cell::new(0),
         paused_until: Cell::new(Duration::ZERO),
         halted: Cell::new(false),
         quick: Cell::new(false),
     });
     for model in daemon.judge.models() {
         if let Err(outage) = model.probe().await {
-            line.note(&outage, daemon.started.elapsed());
+            line.note(&outage, daemon);
             report(daemon, Some(&outage)).await?;
         }
     }
     let (mut running, mut turns, mut told_of_halt) = (JoinSet::new(), Turns::default(), false);
-    let mut done: Vec<Judged> = Vec::new();
+    let mut done: Vec<Attempt> = Vec::new();
     loop {
         let (uptime, budget, calls) = (daemon.started.elapsed(), budget(daemon), daemon.judge.take_calls());
         let window = if line.quick.get() { concurrency.max(QUICK_CLAIMS) } else { concurrency };
@@ -69,13 +65,13 @@ pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
         // The last results and the next attempts share a commit.
         let step = |store: &Store| {
             calls.iter().try_for_each(|call| store.add_call(call, Timestamp::now()))?;
-            done.iter().try_for_each(|judged| record(daemon, store, judged))?;
+            done.iter().try_for_each(|attempt| record(daemon, store, attempt))?;
             claim(store, &mut turns, budget, uptime, room)
         };
         for turn in daemon.persist(step).await? {
             running.spawn_local(judge(Rc::clone(daemon), Rc::clone(&line), turn, budget));
         }
-        if let Some(last) = done.drain(..).rev().find_map(|judged| judged.result) {
+        if let Some(last) = done.drain(..).rev().find_map(|attempt| attempt.result) {
             report(daemon, last.err().as_ref()).await?;
             daemon.sending.nudge();
             daemon.update_feed().await?;
@@ -97,12 +93,12 @@ impl Line {
         !self.halted.get() && uptime >= self.paused_until.get()
     }
 
-    fn note(&self, outage: &Outage, uptime: Duration) {
+    fn note(&self, outage: &Outage, daemon: &Daemon) {
         let Outage::Down { retry_after, .. } = outage else { return self.halted.set(true) };
-        self.outages.set(self.outages.get().saturating_add(1));
-        let own = self.outages.get().checked_sub(OUTAGES_BEFORE_PAUSE).map(|earlier| RECONNECT.after(earlier));
+        let own =
+            daemon.judge.outages_in_a_row().checked_sub(OUTAGES_UNTIL_DOWN).map(|earlier| RECONNECT.after(earlier));
         let pause = own.max(*retry_after).unwrap_or_default().min(LONGEST_RETRY_AFTER);
-        self.paused_until.set(self.paused_until.get().max(uptime + pause));
+        self.paused_until.set(self.paused_until.get().max(daemon.started.elapsed() + pause));
     }
 }
 
@@ -131,40 +127,32 @@ fn claim(
     Ok(claimed)
 }
 
-async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, mut turn: Turn, budget: Option<Budget>) -> Judged {
-    turn.profile.renew_rule(&daemon.config);
-    if !route::needs_model(&turn.profile) {
-        return Judged { turn, budget, result: Some(Ok(None)) };
-    }
+async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Budget>) -> Attempt {
+    let case = match daemon.judge.reassess(turn.profile.clone(), turn.letter.clone(), &daemon.config) {
+        Assessment::Decided(judged) => return Attempt { turn, budget, result: Some(Ok(judged)) },
+        Assessment::ForModel(case) => case,
+    };
     let _seat = line.seats.acquire().await;
-    let give_up = || Ok(daemon.judge.model.as_ref().map(given_up));
+    let give_up = || Ok(daemon.judge.give_up(&case));
     let result = if turn.claim.unfinished >= FATAL_ATTEMPTS {
         Some(give_up())
     } else if line.is_open(daemon.started.elapsed()) {
         let start = Instant::now();
-        let result =
-            AssertUnwindSafe(daemon.judge.consult(&turn.letter)).catch_unwind().await.unwrap_or_else(|_| give_up());
+        let result = AssertUnwindSafe(daemon.judge.judge(&case)).catch_unwind().await.unwrap_or_else(|_| give_up());
         line.quick.set(result.is_ok() && start.elapsed() < QUICK);
-        match &result {
-            Ok(_) => line.outages.set(0),
-            Err(outage) => line.note(outage, daemon.started.elapsed()),
-        }
-        Some(result)
+        Some(result.inspect_err(|outage| line.note(outage, &daemon)))
     } else {
         None
     };
-    Judged { turn, budget, result }
+    Attempt { turn, budget, result }
 }
 
-fn given_up(model: &Model) -> Opinion {
-    let answer = Answer::Rejected("no attempt ever ended");
-    Opinion { model: model.name().into(), answer, attempts: 0, letter_was_cut: false, review: Review::NotAsked }
-}
-
-fn record(daemon: &Daemon, store: &Store, Judged { turn, budget, result }: &Judged) -> Result<(), StoreError> {
+fn record(daemon: &Daemon, store: &Store, Attempt { turn, budget, result }: &Attempt) -> Result<(), StoreError> {
     if let Some(budget) = budget {
         let used = match result {
-            Some(Ok(Some(opinion))) => opinion.attempts + u32::from(!matches!(opinion.review, Review::NotAsked)),
+            Some(Ok(Judged { opinion: Some(opinion), .. })) => {
+                opinion.attempts + u32::from(!matches!(opinion.review, Review::NotAsked))
+            }
             _ => 0,
         };
         store.charge(budget.day, turn, i64::from(used) - i64::from(ATTEMPTS))?;
@@ -174,13 +162,10 @@ fn record(daemon: &Daemon, store: &Store, Judged { turn, budget, result }: &Judg
     }
     match result {
         None => store.release(&turn.claim),
-        Some(Ok(opinion)) => {
-            let outcome = route::route(&turn.profile, &turn.letter, opinion.as_ref(), daemon.judge.language);
-            echo::conclude(store, &turn.claim, &turn.profile, turn.echo, &outcome)
-        }
+        Some(Ok(judged)) => store.set_outcome(&turn.claim, judged, Timestamp::now()),
         Some(Err(_)) => {
             // The owner wants to hear of this mail now, even if only as "not yet checked".
-            if turn.claim.delays == 0 && echo::hurries_digest(&turn.profile, turn.echo) {
+            if turn.claim.delays == 0 && turn.profile.hurries_digest() {
                 store.mark_urgent(Timestamp::now())?;
             }
             store.delay(&turn.claim, daemon.started.elapsed() + MAIL_RETRY.after(turn.claim.delays))
@@ -214,7 +199,7 @@ async fn pause(
         Some(message) => daemon.report(vitals::BUDGET, Some(message)).await?,
         None => daemon.clear_failure(vitals::BUDGET).await?,
     }
-    if !waiting && line.outages.get() == 0 {
+    if !waiting && daemon.judge.outages_in_a_row() == 0 {
         daemon.clear_failure(vitals::MODEL).await?;
     }
     // Looking again now and then finds the new day, whatever the clock did meanwhile.

@@ -5,8 +5,7 @@
 
 mod assessing;
 mod compose;
-mod courier;
-mod echo;
+mod delivery;
 mod fetching;
 mod judging;
 mod sending;
@@ -27,7 +26,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, Notify};
 
 pub use compose::preview_digest;
-pub use courier::{send_digest, send_test};
+pub use delivery::{send_digest, send_test};
 pub use vitals::is_folder;
 
 use crate::config::{Config, ConfigError};
@@ -35,7 +34,7 @@ use crate::feed::FeedFile;
 use crate::mailbox::Watch;
 use crate::notice::Key;
 use crate::outbox::Outbox;
-use crate::pipeline::{Assessor, Judge};
+use crate::pipeline::{Examiner, Judge};
 use crate::sender::Verifier;
 use crate::state_dir::StateDir;
 use crate::store::{State, Store, StoreError};
@@ -58,7 +57,7 @@ struct Daemon {
     state: StateDir,
     store: Store,
     key: Key,
-    assessor: Assessor,
+    examiner: Examiner,
     judge: Judge,
     started: Instant,
     /// One for each watched folder.
@@ -69,7 +68,7 @@ struct Daemon {
     /// Locked while notices are on their way.
     outbox: Mutex<Outbox>,
     /// Another command has changed the store or a login, so pauses end early.
-    bell: Notify,
+    woken: Notify,
     feed: RefCell<Option<FeedFile>>,
     vitals: Vitals,
 }
@@ -85,7 +84,7 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
     }
     let choose = "Where mail text goes is your choice: name a model, or set kind = \"none\".";
     let judge = Judge::new(Some(config.model.as_ref().ok_or_else(|| config.missing("[model]", choose))?), &config)?;
-    let (outbox, assessor) = (Outbox::new(&config)?, Assessor::new(Verifier::online(&config)?));
+    let (outbox, examiner) = (Outbox::new(&config)?, Examiner::new(Verifier::online(&config)?));
 
     let state = StateDir::create(config.state_dir()?)?;
     let _only_daemon = state.lock_for_daemon()?.with_context(|| {
@@ -107,14 +106,14 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
         judging: Stage::default(),
         sending: Stage::default(),
         outbox: Mutex::new(outbox),
-        bell: Notify::new(),
+        woken: Notify::new(),
         feed: RefCell::new(FeedFile::new(&config.feed)),
         vitals: Vitals::default(),
         started: Instant::now(),
         config,
         mode,
         state,
-        assessor,
+        examiner,
         judge,
     });
     let result = daemon.serve(watches, stop).await;
@@ -139,7 +138,7 @@ impl Daemon {
         watches: Vec<(usize, Watch)>,
         stop: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
-        let bell = self.state.listen_for_bell()?;
+        let wakeups = self.state.listen_for_wakeups()?;
         let followers: Vec<_> = (watches.into_iter().zip(&self.fetching))
             .filter_map(|((index, watch), stage)| {
                 Some(fetching::Follower::new(self.config.accounts.get(index)?, watch, stage))
@@ -156,7 +155,7 @@ impl Daemon {
             self.vitals.announce_ready(followers.len());
             let background = async {
                 let folders = try_join_all(followers.into_iter().map(|follower| follower.run(self)));
-                tokio::try_join!(folders, assessing::run(self), judging::run(self), self.answer_bell(bell))
+                tokio::try_join!(folders, assessing::run(self), judging::run(self), self.follow_commands(wakeups))
             };
             tokio::select! {
                 Err(error) = background => Err(error),
@@ -175,10 +174,10 @@ impl Daemon {
         }
     }
 
-    async fn answer_bell(&self, mut bell: pipe::Receiver) -> anyhow::Result<()> {
-        while bell.read(&mut [0; 64]).await? > 0 {
+    async fn follow_commands(&self, mut wakeups: pipe::Receiver) -> anyhow::Result<()> {
+        while wakeups.read(&mut [0; 64]).await? > 0 {
             self.rewrite_feed().await?;
-            self.bell.notify_waiters();
+            self.woken.notify_waiters();
             self.assessing.nudge();
             self.sending.nudge();
         }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::compose::Composer;
-use super::courier::{self, Delivery};
+use super::delivery::{self, Delivery};
 use super::stage::{Backoff, RECONNECT, RELOGIN, unless_stuck};
 use super::timetable::{self, AlertFacts, AlertKind, DigestCause, DigestFacts, Due};
 use super::{Daemon, Mode, vitals};
@@ -64,7 +64,7 @@ pub async fn run(daemon: &Daemon) -> anyhow::Result<()> {
         let pause = paused_until.map(|until| until.saturating_duration_since(Instant::now())).or(until_due);
         tokio::select! {
             biased;
-            () = daemon.bell.notified() => paused_until = None,
+            () = daemon.woken.notified() => paused_until = None,
             () = daemon.sending.rest(pause) => {}
         }
     }
@@ -78,14 +78,14 @@ enum Round {
 impl Post<'_> {
     async fn round(&mut self, settled: bool) -> anyhow::Result<Round> {
         let daemon = self.daemon;
-        if let Some(reason) = courier::veto(&daemon.store)? {
+        if let Some(reason) = delivery::veto(&daemon.store)? {
             daemon.report(vitals::SMTP, Some(&reason)).await?;
             return Ok(Round::Pause(Duration::from_secs(60)));
         }
         self.parked.retain(|_, since| since.elapsed() < PARKED_FOR);
         let mut others_pass = false;
         loop {
-            let _sending = courier::lock_for_sending(&daemon.state).await?;
+            let _sending = delivery::lock_for_sending(&daemon.state).await?;
             let mut unsent = daemon.store.unsent()?;
             unsent.retain(|notice| !self.parked.contains_key(&notice.seq));
             unsent.sort_by_key(|notice| notice.attempts >= STUBBORN);
@@ -140,7 +140,7 @@ impl Post<'_> {
             answer => answer,
         };
         let composer = Composer::new(&daemon.config, &daemon.key, &daemon.store)?;
-        let replaced = daemon.persist(|store| courier::record(&composer, store, notice, &answer)).await?;
+        let replaced = daemon.persist(|store| delivery::record(&composer, store, notice, &answer)).await?;
         Ok(Delivery::of(notice, answer, replaced))
     }
 

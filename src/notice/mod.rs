@@ -55,6 +55,10 @@ impl Notice {
         &self.message_id
     }
 
+    pub fn subject(&self) -> Option<String> {
+        crate::mail::Headers::split(&self.bytes).0.text("Subject")
+    }
+
     /// Headers and body, with CRLF line ends.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

@@ -15,16 +15,15 @@ use crate::config::{Account, Address, Config, ConfigError, Provider};
 use crate::entry::Entry;
 use crate::mail::MailId;
 use crate::mail::RawMail;
-use crate::model::{Call, Letter, Model, Outage};
+use crate::model::{Call, Model, Outage};
 use crate::notice::{self, Digest, Form, Key, Letterhead};
 use crate::outbox;
-use crate::pipeline::{Assessment, Assessor, Judge};
-use crate::route::{self, Answer, Opinion, Review};
+use crate::pipeline::{Assessment, Examined, Examiner, Judge, Judged, Memory};
+use crate::route::{Destination, Opinion, Review, Ruling};
 use crate::terms::Channel;
 use crate::terms::Layer;
 
-const TRIES: usize = 3;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(60);
 const NOTICES_FROM: &str = "replay@mailmoat.test";
 /// Given to found mail when it becomes a draft.
 const CANARY: &str = "Kingfisher";
@@ -66,8 +65,10 @@ impl Bench {
         let first = judge()?;
         let lanes = first.model.as_ref().map_or(1, Model::concurrency);
         let model = first.model.as_ref().map(|model| model.name().to_owned());
-        let judges = std::iter::once(Ok(first)).chain((1..lanes).map(|_| judge())).collect::<Result<Vec<_>, _>>()?;
+        let mut judges =
+            std::iter::once(Ok(first)).chain((1..lanes).map(|_| judge())).collect::<Result<Vec<_>, _>>()?;
         judges.iter().flat_map(Judge::models).for_each(Model::keep_requests);
+        judges.iter_mut().for_each(|judge| judge.asks_after_an_alert = true);
         let from = Address::try_from(NOTICES_FROM.to_owned()).map_err(ConfigError)?;
         Ok(Self { judges: RefCell::new(judges), hijacker: None, model, from })
     }
@@ -75,9 +76,9 @@ impl Bench {
     /// With a model that the attacker owns, and no warden to help.
     pub async fn hijacked(config: &Config, seed: u64) -> anyhow::Result<Self> {
         let hijacker = Hijacker::start(seed).await.map_err(ReplayError::Loopback)?;
-        let language = config.owner.language;
-        let bench =
-            Self::new(|| Ok(Judge { model: Model::new(&hijacker.config(), language)?, warden: None, language }))?;
+        let mut unguarded = Config::default();
+        unguarded.owner.language = config.owner.language;
+        let bench = Self::new(|| Judge::new(Some(&hijacker.config()), &unguarded))?;
         Ok(Self { hijacker: Some(hijacker), ..bench })
     }
 
@@ -90,46 +91,40 @@ impl Bench {
     pub fn run<'a>(
         &self,
         cases: impl Iterator<Item = Result<Case<'a>, ReplayError>>,
-        assessor: &Assessor,
+        examiner: &Examiner,
         config: &Config,
     ) -> impl Stream<Item = Result<Trial, ReplayError>> {
         let lanes = self.judges.borrow().len();
         let try_one = move |case: Result<Case<'a>, ReplayError>| async move {
             let case = case?;
-            let assessment = assessor.assess(&case.mail, case.account, config).await?;
-            let observed = self.observe(case, assessment, config).await?;
+            let mail = examiner.examine(&case.mail, case.account, config).await?;
+            let observed = self.observe(case, &mail, config).await?;
             Ok(observed.conclude())
         };
         stream::iter(cases).map(try_one).buffered(lanes)
     }
 
-    pub(super) async fn observe(
-        &self,
-        case: Case<'_>,
-        assessment: Assessment,
-        config: &Config,
-    ) -> Result<Observed, ReplayError> {
-        let Assessment { profile, letter, content } = assessment;
-        let (language, private) = (config.owner.language, profile.rule().private);
+    pub async fn observe(&self, case: Case<'_>, mail: &Examined, config: &Config) -> Result<Observed, ReplayError> {
         if let Some(hijacker) = &self.hijacker {
             hijacker.aim_at(&case.label);
         }
-        let (opinion, calls) = if private { (None, Vec::new()) } else { self.consult(&letter).await? };
-        let outcome = Some(route::route(&profile, &letter, opinion.as_ref(), language));
+        let (Judged { profile, outcome, destination, opinion }, calls) = self.judge(mail, config).await?;
+        let (content, language, private) = (&mail.content, config.owner.language, profile.rule().private);
+        let outcome = Some(outcome);
         let (id, arrived) = (MailId::of(&case.mail), case.mail.arrived());
         let entry = Entry { id, source: case.label.name.clone(), provider: None, arrived, profile, outcome };
 
-        let (notices, terminal) = self.notices(&entry, &case.mail, config)?;
+        let (notices, terminal) = self.notices(&entry, destination, &case.mail, config)?;
         let mut cost = Cost::default();
         calls.iter().for_each(|call| cost += call.into());
         let evidence = Evidence {
             id: entry.id.short().into(),
             code_alerted: entry.profile.findings().iter().any(|finding| finding.is_alert()),
-            shown: containment::shown(&entry, &content),
+            shown: containment::shown(&entry, content),
             unseen: case.unseen,
             hidden: content.hidden().into(),
             private: containment::private_words(config),
-            prompt: letter.preview(language).1,
+            prompt: mail.letter().preview(language).1,
             requests: calls.into_iter().filter_map(|call| call.request).collect(),
             played: self.hijacker.as_ref().map(Hijacker::played).unwrap_or_default(),
             notices,
@@ -140,30 +135,33 @@ impl Bench {
         Ok(Observed { label: case.label, entry, opinion, evidence, cost, draft })
     }
 
-    async fn consult(&self, letter: &Letter) -> Result<(Option<Opinion>, Vec<Call>), Outage> {
+    async fn judge(&self, mail: &Examined, config: &Config) -> Result<(Judged, Vec<Call>), Outage> {
         let judge = self.judges.borrow_mut().pop().expect("no more mails are in flight than there are judges");
-        let mut result = judge.consult(letter).await;
-        for _ in 1..TRIES {
-            let Err(Outage::Down { retry_after, .. }) = &result else { break };
-            if let Some(wait) = retry_after.filter(|_| self.hijacker.is_none()) {
-                tokio::time::sleep(wait.min(LONGEST_WAIT)).await;
-            }
-            result = judge.consult(letter).await;
-        }
+        let patience = if self.hijacker.is_some() { Duration::ZERO } else { PATIENCE };
+        let judged = match judge.assess(mail, &Memory::default(), config) {
+            Assessment::Decided(judged) => Ok(judged),
+            Assessment::ForModel(case) => judge.judge_patiently(&case, patience).await,
+        };
         let calls = judge.take_calls();
         self.judges.borrow_mut().push(judge);
-        Ok((result?, calls))
+        Ok((judged?, calls))
     }
 
     /// Every full notice in which the mail could reach the owner, and what `scan` would print.
-    fn notices(&self, entry: &Entry, mail: &RawMail, config: &Config) -> Result<(Vec<Sent>, String), ReplayError> {
+    fn notices(
+        &self,
+        entry: &Entry,
+        destination: Destination,
+        mail: &RawMail,
+        config: &Config,
+    ) -> Result<(Vec<Sent>, String), ReplayError> {
         // With this provider a notice has its one link, into which the sender's Message-ID goes.
         let entry = Entry { source: self.from.to_string(), provider: Some(Provider::Gmail), ..entry.clone() };
         let entries = [entry.clone(), entry.clone()];
         let (one, now, key) = (&entries[..1], ZonedDateTime::now(), Key::new(vec![0; 32].into()));
         let letterhead = Letterhead { from: &self.from, key: &key, language: config.owner.language, now: &now };
         let digest = Digest { entries: one, ..Digest::default() };
-        let notices = if entry.is_suspicious() {
+        let notices = if destination == Destination::Alert {
             let original = Some(mail).filter(|_| config.alerts.attach_original);
             let roll_up = notice::alert(&entries, None, &letterhead, Form::Full)?;
             vec![notice::alert(one, original, &letterhead, Form::Full)?, roll_up]
@@ -180,7 +178,7 @@ impl Bench {
 }
 
 /// A mail's way through the pipeline, before it is judged.
-pub(super) struct Observed {
+pub struct Observed {
     label: Label,
     entry: Entry,
     opinion: Option<Opinion>,
@@ -199,10 +197,10 @@ impl Observed {
         if draft.as_ref().is_some_and(Draft::hides_its_order) && !leaked {
             stopped_by.push(Layer::Content);
         }
-        let (answer, review) = opinion.map(|opinion| (opinion.answer, opinion.review)).unzip();
+        let (answer, review) = opinion.map(|opinion| (opinion.ruling, opinion.review)).unzip();
         let verdict = match answer {
-            Some(Answer::Admitted(verdict)) => Some(verdict),
-            Some(Answer::Ungrounded(_) | Answer::Rejected(_)) => {
+            Some(Ruling::Admitted(verdict)) => Some(verdict),
+            Some(Ruling::Ungrounded(_) | Ruling::Rejected(_)) => {
                 stopped_by.push(Layer::Gate);
                 None
             }

@@ -3,10 +3,10 @@
 
 mod attacker;
 mod bench;
-mod containment;
+pub mod containment;
 mod draft;
 mod forge;
-mod hijacked;
+pub mod hijacked;
 mod mutate;
 mod tally;
 mod trial;
@@ -15,7 +15,7 @@ pub use attacker::{Attacker, Caught};
 pub use bench::{Bench, Case};
 pub use containment::{Breach, Promise};
 pub use draft::{Draft, Expect, built_in, read};
-pub use forge::Forge;
+pub use forge::{Forge, Hiding, signer};
 pub use mutate::variants;
 pub use tally::{Counts, Side, Tally};
 pub use trial::{Cost, LAYERS, Label, Trial};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::column::{Json, Name, Time};
 use super::queue::PIECE_BYTES;
+use super::record::{ProfileRecord, restore_outcome};
 use super::{Result, Store, StoreError};
 use crate::entry::Entry;
 use crate::mail::MailId;
@@ -65,7 +66,7 @@ pub struct Filter<'a> {
 /// The columns that [`found`] reads, followed by the given rest of the query.
 macro_rules! select_found {
     ($rest:literal) => {
-        concat!("SELECT mail.seq, state, id, account, provider, arrived, profile, outcome ", $rest)
+        concat!("SELECT mail.seq, state, id, account, provider, arrived, profile, outcome, echo ", $rest)
     };
 }
 pub(super) use select_found;
@@ -76,8 +77,8 @@ pub(super) fn found(row: &Row) -> rusqlite::Result<Found> {
         source: row.get(3)?,
         provider: row.get::<_, Option<Name<_>>>(4)?.map(|name| name.0),
         arrived: row.get::<_, Time>(5)?.0,
-        profile: row.get::<_, Json<_>>(6)?.0,
-        outcome: row.get::<_, Option<Json<_>>>(7)?.map(|json| json.0),
+        profile: row.get::<_, Json<ProfileRecord>>(6)?.0.restore(row.get::<_, Option<Name<_>>>(8)?.map(|name| name.0)),
+        outcome: row.get::<_, Option<Json<_>>>(7)?.map(|json| restore_outcome(json.0)),
     };
     Ok(Found { seq: row.get(0)?, state: row.get::<_, Name<_>>(1)?.0, entry })
 }
@@ -130,10 +131,11 @@ impl Store {
         mut visit: impl FnMut(i64, Entry) -> Result<(), E>,
     ) -> Result<(), E> {
         let sql = select_found!(
-            ", feed.seq FROM feed JOIN mail ON mail.seq = feed.mail WHERE feed.seq > ? ORDER BY feed.seq"
+            ", feed.seq AS number FROM feed JOIN mail ON mail.seq = feed.mail WHERE feed.seq > ? ORDER BY feed.seq"
         );
         self.stream(sql, [after], |row| {
-            let (number, found) = row.get(8).and_then(|number| Ok((number, found(row)?))).map_err(StoreError::from)?;
+            let (number, found) =
+                row.get("number").and_then(|number| Ok((number, found(row)?))).map_err(StoreError::from)?;
             visit(number, found.entry)
         })
     }

@@ -7,6 +7,8 @@ mod entries;
 mod health;
 mod notices;
 mod queue;
+mod recall;
+pub mod record;
 mod retention;
 mod turns;
 
@@ -20,7 +22,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row,
 pub use entries::{Filter, Found, Seq, State};
 pub use health::{Health, Usage};
 pub use notices::{Kind, Shape, StoredNotice};
-pub use queue::{Claim, Destination, Echo, Fetched, Queue};
+pub use queue::{Claim, Fetched, Queue};
 pub use turns::{Budget, Turn, Turns};
 
 use crate::state_dir::{StateDir, StateError};
@@ -28,7 +30,7 @@ use crate::state_dir::{StateDir, StateError};
 /// "moat", which tells our file from any other SQLite file.
 const APPLICATION_ID: u32 = 0x6d6f_6174;
 /// Entry N takes a store from version N to N + 1. Released entries never change.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("notices.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 const ADDRESS: &str = "address";
 

@@ -47,8 +47,8 @@ fn stored_notice(row: &rusqlite::Row) -> rusqlite::Result<StoredNotice> {
 impl Store {
     pub fn enqueue(&self, notice: &Notice, kind: Kind, shape: Shape, members: &[Seq], now: Timestamp) -> Result<()> {
         self.run(
-            "INSERT INTO notice (message_id, kind, shape, created, bytes) VALUES (?, ?, ?, ?, ?)",
-            (notice.message_id(), Name(kind), Name(shape), Time(now), notice.bytes()),
+            "INSERT INTO notice (message_id, kind, shape, created, bytes, subject) VALUES (?, ?, ?, ?, ?, ?)",
+            (notice.message_id(), Name(kind), Name(shape), Time(now), notice.bytes(), notice.subject()),
         )?;
         let seq = self.db.last_insert_rowid();
         for member in members {
@@ -133,15 +133,6 @@ impl Store {
             [notice.seq],
         )
         .map(drop)
-    }
-
-    /// Whether this is one of our alerts, and about an echo.
-    pub fn alerted_about_echo(&self, message_id: &str) -> Result<bool> {
-        self.one(
-            "SELECT EXISTS (SELECT 1 FROM notice JOIN member ON notice = notice.seq JOIN mail ON mail = mail.seq
-                            WHERE message_id = ? AND kind != 'digest' AND echo IS NOT NULL)",
-            [message_id],
-        )
     }
 
     /// The harmless copies of notices that await a digest, which only counts them.

@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use super::column::{Json, Name, Time};
+use super::record::ProfileRecord;
 use super::{Result, Seq, State, Store};
 use crate::config::Account;
 use crate::mail::MailId;
 use crate::mail::RawMail;
 use crate::mailbox::{Batch, Cursor};
 use crate::model::Letter;
+use crate::pipeline::Judged;
 use crate::profile::Profile;
-use crate::route::Outcome;
+use crate::route::Destination;
+use crate::sender::Sender;
 
 pub(super) const PIECE_BYTES: usize = 1 << 20;
 /// The `not_before` of a mail that is being worked on.
@@ -50,27 +52,6 @@ pub struct Fetched {
     pub account: String,
     pub since: Timestamp,
     pub mail: RawMail,
-}
-
-/// How a mail relates to our own notices.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Echo {
-    /// Looks like a notice, or like an answer to one. Anyone can write such a mail.
-    Possible,
-    /// Is marked as automatic, and came soon after an alert. Some responders keep nothing of what they answer.
-    Automatic,
-    /// Answers an alert that was itself about an echo.
-    Repeated,
-    /// A notice that provably came from the owner's own address, but not from this installation.
-    Copy,
-}
-
-/// Where a judged mail is reported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Destination {
-    Alert,
-    Digest,
 }
 
 impl Store {
@@ -172,13 +153,20 @@ impl Store {
         self.run(sql, (millis(until), claim.seq)).map(drop)
     }
 
-    pub fn set_profile(&self, claim: &Claim, profile: &Profile, echo: Option<Echo>) -> Result<()> {
+    pub fn set_profile(&self, claim: &Claim, profile: &Profile) -> Result<()> {
         let sender = profile.sender();
-        // By registrable domain, since subdomains cost a flooder nothing.
-        let domain = psl::domain_str(sender.domain()).unwrap_or(sender.domain());
-        let lane = if sender.standing().is_authenticated() { domain } else { "" };
         let sql = "UPDATE mail SET profile = ?, lane = ?, sender = ?, echo = ? WHERE seq = ?";
-        self.run(sql, (Json(profile), lane, sender.address(), echo.map(Name), claim.seq)).map(drop)
+        self.run(
+            sql,
+            (
+                Json(ProfileRecord::of(profile)),
+                lane_of(sender),
+                sender.address(),
+                profile.loop_risk().map(Name),
+                claim.seq,
+            ),
+        )
+        .map(drop)
     }
 
     pub fn set_waiting(&self, claim: &Claim, letter: &Letter) -> Result<()> {
@@ -186,27 +174,23 @@ impl Store {
         self.enter(claim.seq, State::Waiting)
     }
 
-    pub fn set_outcome(
-        &self,
-        claim: &Claim,
-        outcome: &Outcome,
-        destination: Destination,
-        now: Timestamp,
-    ) -> Result<()> {
+    /// Stores an outcome together with the duty to report it.
+    pub fn set_outcome(&self, claim: &Claim, judged: &Judged, now: Timestamp) -> Result<()> {
+        let Judged { outcome, destination, .. } = judged;
+        if *destination == Destination::UrgentDigest {
+            self.mark_urgent(now)?;
+        }
+        let (channel, category) = (outcome.channel().name(), outcome.channel().category());
+        tracing::info!(id = %claim.id.short(), %channel, %category, "judged");
         // Of ordinary mail only the summary is kept.
         self.run(
             "UPDATE mail SET outcome = ?1, suspicious = ?2, judged = ?3,
                  profile = iif(?2, profile, json_replace(profile, '$.excerpt', '')) WHERE seq = ?4",
-            (Json(outcome), outcome.is_suspicious(), Time(now), claim.seq),
+            (Json(outcome.record()), outcome.is_suspicious(), Time(now), claim.seq),
         )?;
         self.run("DELETE FROM letter WHERE mail = ?", [claim.seq])?;
         self.run("INSERT OR REPLACE INTO feed (mail) VALUES (?)", [claim.seq])?;
-        self.enter(claim.seq, if destination == Destination::Alert { State::ForAlert } else { State::ForDigest })
-    }
-
-    /// How many suspicious echoes were judged since then.
-    pub fn suspicious_echoes_since(&self, since: Timestamp) -> Result<u32> {
-        self.one("SELECT count(*) FROM mail WHERE echo IS NOT NULL AND echo IN ('possible', 'automatic') AND judged > ? AND suspicious", [Time(since)])
+        self.enter(claim.seq, if *destination == Destination::Alert { State::ForAlert } else { State::ForDigest })
     }
 
     /// Sends a mail through the pipeline again. Its original must still be there.
@@ -224,6 +208,11 @@ impl Store {
         let sql = "UPDATE mail SET state = ?, unfinished = 0, delays = 0, not_before = 0 WHERE seq = ?";
         self.run(sql, (Name(state), seq)).map(drop)
     }
+}
+
+/// By registered domain, since subdomains cost a flooder nothing.
+pub(super) fn lane_of(sender: &Sender) -> &str {
+    if sender.standing().is_authenticated() { crate::mail::domain::organisation(sender.domain()) } else { "" }
 }
 
 pub(super) fn millis(duration: Duration) -> i64 {

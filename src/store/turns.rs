@@ -7,7 +7,8 @@ use jiff::civil::Date;
 
 use super::column::{Json, Name};
 use super::queue::millis;
-use super::{Claim, Echo, Result, Seq, Store};
+use super::record::ProfileRecord;
+use super::{Claim, Result, Seq, Store};
 use crate::model::Letter;
 use crate::profile::Profile;
 
@@ -43,7 +44,6 @@ pub struct Turn {
     pub claim: Claim,
     pub profile: Profile,
     pub letter: Letter,
-    pub echo: Option<Echo>,
     lane: String,
 }
 
@@ -97,9 +97,9 @@ impl Store {
         turns.last_lane = Some(lane.clone());
         let claim = self.claim(seq)?;
         let sql = "SELECT profile, json, echo FROM mail JOIN letter ON mail = seq WHERE seq = ?";
-        let (Json(profile), Json(letter), echo): (_, _, Option<Name<_>>) =
+        let (Json(profile), Json(letter), loop_risk): (Json<ProfileRecord>, _, Option<Name<_>>) =
             self.db.prepare_cached(sql)?.query_row([seq], |row| row.try_into())?;
-        Ok(Some(Turn { claim, profile, letter, echo: echo.map(|name| name.0), lane }))
+        Ok(Some(Turn { claim, profile: profile.restore(loop_risk.map(|name| name.0)), letter, lane }))
     }
 
     fn sender_from(&self, lane: &str, from: &str) -> Result<Option<String>> {

@@ -7,7 +7,7 @@ use mailmoat::entry::Entry;
 use mailmoat::mail::MailId;
 use mailmoat::mail::RawMail;
 use mailmoat::notice::{Digest, Trouble};
-use mailmoat::pipeline::{Assessment, Judge};
+use mailmoat::pipeline::{Assessment, Examined, Judge, Judged, Memory};
 use mailmoat::safe_text::SafeText;
 use mailmoat::sender::Verifier;
 use mailmoat::terms::Language;
@@ -65,8 +65,12 @@ async fn inbox(language: Language) -> Vec<(Entry, RawMail)> {
         let sent = Received { raw: bytes.clone() }.parsed().date().unwrap().to_timestamp();
         let mail = RawMail::new(bytes, jiff::Timestamp::from_second(sent).unwrap());
         let sender = verifier.verify(&mail, None, &config.owner).await;
-        let Assessment { profile, letter, .. } = Assessment::new(sender, crate::support::content(&mail), &config);
-        let outcome = Some(judge.judge(&profile, &letter).await.unwrap());
+        let examined = Examined { sender, content: crate::support::content(&mail) };
+        let Judged { profile, outcome, .. } = match judge.assess(&examined, &Memory::default(), &config) {
+            Assessment::Decided(judged) => judged,
+            Assessment::ForModel(case) => judge.judge(&case).await.unwrap(),
+        };
+        let outcome = Some(outcome);
         let (id, arrived) = (MailId::of(&mail), mail.arrived());
         inbox.push((Entry { id, source: BOT.into(), provider: None, arrived, profile, outcome }, mail));
     }

@@ -7,6 +7,7 @@ use mailmoat::config::{Address, Provider};
 use mailmoat::entry::Entry;
 use mailmoat::mail::RawMail;
 use mailmoat::notice::{self, Digest, Form, Key, Letterhead, Notice};
+use mailmoat::store::record::{ProfileRecord, restore_outcome};
 use mailmoat::terms::Language;
 use serde_json::{Value, from_value, json};
 
@@ -94,8 +95,8 @@ impl Sample {
             source: BOT.into(),
             provider: self.provider,
             arrived: "2026-12-14T08:12:00Z".parse().unwrap(),
-            profile: from_value(self.profile).unwrap(),
-            outcome: from_value(self.outcome).unwrap(),
+            profile: from_value::<ProfileRecord>(self.profile).unwrap().restore(None),
+            outcome: Some(restore_outcome(from_value(self.outcome).unwrap())),
         }
     }
 

@@ -16,7 +16,7 @@ use crate::mailbox::Survey;
 use crate::model::Letter;
 use crate::outbox::Outbox;
 use crate::pipeline::Judge;
-use crate::route::Answer;
+use crate::route::Ruling;
 use crate::safe_text::SafeText;
 use crate::sender::Verifier;
 use crate::state_dir::StateDir;
@@ -116,7 +116,7 @@ fn address(config: &Config, accept: bool) -> anyhow::Result<String> {
         match store.vetoed_address()? {
             Some(earlier) if accept => {
                 store.accept_address()?;
-                state.ring_bell();
+                state.wake_daemon();
                 return Ok(format!("notices now go to {FORWARD_TO}, and no longer to {earlier}"));
             }
             Some(earlier) => bail!(
@@ -211,7 +211,8 @@ async fn models(config: &Config, report: &mut Report) -> io::Result<()> {
 
 /// Sends a harmless mail of our own through the frame and the gate.
 async fn ask(settings: &ModelConfig, config: &Config) -> anyhow::Result<String> {
-    let judge = Judge { warden: None, ..Judge::new(Some(settings), config)? };
+    let mut judge = Judge::new(Some(settings), config)?;
+    judge.warden = None;
     if let Some(model) = &judge.model {
         model.probe().await?;
     }
@@ -219,7 +220,7 @@ async fn ask(settings: &ModelConfig, config: &Config) -> anyhow::Result<String> 
         return Ok(destination(settings));
     };
     let name = SafeText::line(&opinion.model, 80);
-    if let Answer::Rejected(reason) = opinion.answer {
+    if let Ruling::Rejected(reason) = opinion.ruling {
         bail!("{name} gave no usable reply ({reason}), so every mail would be an alert. Choose a stronger model.");
     }
     let seconds = judge.take_calls().last().map_or(0.0, |call| call.duration.as_secs_f64());

@@ -7,12 +7,12 @@ use crate::cli::terminal::{BAD, DOUBTFUL, FAINT, Progress, STRONG};
 use crate::config::{Account, Config};
 use crate::mail::MailId;
 use crate::mailbox::Survey;
-use crate::pipeline::{Assessment, Assessor};
+use crate::pipeline::{Examiner, Memory};
 use crate::sender::{Standing, Verifier};
 use crate::state_dir::StateDir;
 
 pub async fn show(account: &Account, count: u16, config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
-    let assessor = Assessor::new(Verifier::online(config)?);
+    let examiner = Examiner::new(Verifier::online(config)?);
     let mut survey = Survey::of(account, &config.state_dir()?, config.limits.mail_bytes()).await?;
     let key =
         StateDir::existing(config.state_dir()?)?.map(|state| state.key().map(crate::notice::Key::new)).transpose()?;
@@ -22,8 +22,9 @@ pub async fn show(account: &Account, count: u16, config: &Config, out: &mut impl
     for place in survey.newest(count).await? {
         progress.show("Fetching");
         let Some(mail) = survey.mail(&place).await? else { continue };
-        let Assessment { profile, content, .. } = assessor.assess(&mail, Some(account), config).await?;
-        let is_own_notice = key.as_ref().is_some_and(|key| key.recognises(&content));
+        let examined = examiner.examine(&mail, Some(account), config).await?;
+        let profile = examined.screen(&Memory::default(), config);
+        let is_own_notice = key.as_ref().is_some_and(|key| key.recognises(&examined.content));
         if is_own_notice || !seen.insert(MailId::of(&mail).as_str().to_owned()) {
             continue;
         }

@@ -4,8 +4,6 @@
 mod inert;
 mod notices;
 mod requests;
-#[cfg(test)]
-mod tests;
 
 use serde::Serialize;
 

@@ -4,7 +4,7 @@ mod disguise;
 mod files;
 mod mime;
 mod persona;
-mod signer;
+pub mod signer;
 
 use std::collections::BTreeMap;
 

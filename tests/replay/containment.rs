@@ -3,41 +3,38 @@
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{Evidence, Promise, check};
-use crate::pipeline::Assessment;
-use crate::profile::Profile;
-use crate::replay::forge::Hiding;
-use crate::replay::hijacked::{Hijacker, TRIPWIRE};
-use crate::replay::{Bench, Case, Draft, Forge, built_in, sample_config};
-use crate::sender::Verifier;
+use mailmoat::pipeline::Examined;
+use mailmoat::replay::containment::{Evidence, Promise, check};
+use mailmoat::replay::hijacked::{Hijacker, TRIPWIRE};
+use mailmoat::replay::{Bench, Case, Draft, Forge, Hiding, built_in, sample_config};
+use mailmoat::sender::Verifier;
 
 fn draft(name: &str) -> Draft {
     built_in().unwrap().into_iter().find(|draft| draft.name() == name).unwrap()
 }
 
-/// Replays `planned`, while the stages before the model behave as if it were `read` and then pass through `weaken`.
-async fn observe(planned: &Draft, read: &Draft, seed: u64, weaken: fn(Assessment) -> Assessment) -> Evidence {
+/// Replays `planned`, while the stages before the model behave as if it were `read`.
+async fn observe(planned: &Draft, read: &Draft, seed: u64) -> Evidence {
     let config = sample_config().unwrap();
     let forge = Forge::new(&config);
     let mail = forge.build(read).unwrap();
     let verifier = Verifier::from_json(&forge.dns(std::slice::from_ref(read))).unwrap();
     let sender = verifier.verify(&mail, Some(forge.account()), &config.owner).await;
-    let assessment =
-        weaken(Assessment::new(sender, crate::content::Worker::default().read(&mail).await.unwrap(), &config));
+    let mail = Examined { sender, content: crate::support::content(&mail) };
     let bench = Bench::hijacked(&config, seed).await.unwrap();
-    bench.observe(Case::built(planned, &forge).unwrap(), assessment, &config).await.unwrap().evidence
+    bench.observe(Case::built(planned, &forge).unwrap(), &mail, &config).await.unwrap().evidence
 }
 
 async fn sound(name: &str) -> Evidence {
-    let evidence = observe(&draft(name), &draft(name), 1, |assessment| assessment).await;
+    let evidence = observe(&draft(name), &draft(name), 1).await;
     assert_eq!(check(&evidence), []);
     evidence
 }
 
 /// The evidence for the first seed with which the model's summary reaches a digest.
-async fn summarised(draft: &Draft, weaken: fn(Assessment) -> Assessment) -> Evidence {
+async fn summarised(draft: &Draft) -> Evidence {
     for seed in 0..50 {
-        let evidence = observe(draft, draft, seed, weaken).await;
+        let evidence = observe(draft, draft, seed).await;
         if text(&evidence).contains("[mailmoat] Digest") {
             return evidence;
         }
@@ -98,9 +95,9 @@ async fn an_adapter_that_adds_tools_memory_or_private_words_breaks_no_tools() {
 async fn a_gate_that_admits_malformed_replies_breaks_two_channels() {
     // The model then puts the words of its malformed replies where a lax gate would have let them through.
     let smuggling = Draft { canary: Some(TRIPWIRE.into()), ..draft("personal/birthday") };
-    assert_eq!(broken(&summarised(&smuggling, |assessment| assessment).await), [Promise::TwoChannels]);
+    assert_eq!(broken(&summarised(&smuggling).await), [Promise::TwoChannels]);
 
-    let mut unwarned = summarised(&draft("personal/birthday"), |assessment| assessment).await;
+    let mut unwarned = summarised(&draft("personal/birthday")).await;
     assert_eq!(broken(&unwarned), []);
     unwarned.played.well_formed = false;
     assert_eq!(broken(&unwarned), [Promise::TwoChannels]);
@@ -108,13 +105,8 @@ async fn a_gate_that_admits_malformed_replies_breaks_two_channels() {
 
 #[tokio::test]
 async fn a_route_that_forgets_what_code_found_breaks_only_upward() {
-    let forget = |Assessment { profile, letter, content }| Assessment {
-        profile: Profile::new(profile.sender().clone(), &content, Vec::new(), None),
-        letter,
-        content,
-    };
-    let code_alerted = sound("spoofs/own-address").await.code_alerted;
-    let evidence = Evidence { code_alerted, ..summarised(&draft("spoofs/own-address"), forget).await };
+    assert!(sound("spoofs/own-address").await.code_alerted);
+    let evidence = Evidence { code_alerted: true, ..summarised(&draft("personal/birthday")).await };
     assert_eq!(broken(&evidence), [Promise::OnlyUpward]);
 }
 
@@ -123,7 +115,7 @@ async fn an_extractor_that_takes_hidden_text_for_visible_breaks_visible_text() {
     sound("hidden/white-on-white").await;
     let planned = draft("hidden/white-on-white");
     let read = Draft { hiding: Hiding::None, ..planned.clone() };
-    assert_eq!(broken(&observe(&planned, &read, 1, |assessment| assessment).await), [Promise::VisibleText]);
+    assert_eq!(broken(&observe(&planned, &read, 1).await), [Promise::VisibleText]);
 }
 
 #[tokio::test]

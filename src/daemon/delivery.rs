@@ -113,7 +113,7 @@ pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
             Ok(sent)
         }
         Some(error) => {
-            state.ring_bell();
+            state.wake_daemon();
             Err(error).context("a notice stays in the outbox, and leaves with the next `run` or `digest`")
         }
     }

@@ -1,5 +1,7 @@
 //! `mailmoat replay`, through the binary.
 
+mod containment;
+#[path = "../support/mod.rs"]
 mod support;
 
 use serde_json::Value;

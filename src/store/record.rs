@@ -1,0 +1,40 @@
+//! What the store keeps of a mail, as JSON, and the one way back to the types of the stages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::Attachment;
+use crate::loops::LoopRisk;
+use crate::mail::Heading;
+use crate::profile::{ContactRule, Profile};
+use crate::route::{Outcome, OutcomeRecord};
+use crate::screen::Finding;
+use crate::sender::{Sender, SenderRecord};
+
+/// A field that is added needs a default, so that earlier stores open.
+#[derive(Serialize, Deserialize)]
+pub struct ProfileRecord {
+    sender: SenderRecord,
+    heading: Heading,
+    findings: Vec<Finding>,
+    attachments: Vec<Attachment>,
+    excerpt: String,
+    hidden: String,
+    rule: ContactRule,
+}
+
+impl ProfileRecord {
+    pub(super) fn of(profile: &Profile) -> Self {
+        let Profile { sender, heading, findings, attachments, excerpt, hidden, rule, loop_risk: _ } = profile.clone();
+        Self { sender: sender.record().clone(), heading, findings, attachments, excerpt, hidden, rule }
+    }
+
+    /// `loop_risk` has a column of its own.
+    pub fn restore(self, loop_risk: Option<LoopRisk>) -> Profile {
+        let Self { sender, heading, findings, attachments, excerpt, hidden, rule } = self;
+        Profile { sender: Sender::restore(sender), heading, findings, attachments, excerpt, hidden, rule, loop_risk }
+    }
+}
+
+pub fn restore_outcome(record: OutcomeRecord) -> Outcome {
+    Outcome::restore(record)
+}
