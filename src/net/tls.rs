@@ -15,7 +15,6 @@ use tokio_rustls::rustls::{
 use super::Failure;
 use crate::config::{Fingerprint, Trust};
 
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is the one provider that is built in")]
 pub fn crypto_provider() -> Arc<CryptoProvider> {
     Arc::new(crypto::aws_lc_rs::default_provider())
 }

@@ -164,38 +164,3 @@ fn envelope(from: &Address) -> Result<Envelope, SendError> {
 fn with_recipient(notice: &Notice) -> Vec<u8> {
     [b"To: ", FORWARD_TO.as_bytes(), b"\r\n", notice.bytes()].concat()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::address::{DEFAULT, parse};
-
-    #[test]
-    fn one_bare_address_is_compiled_in_lower_case() {
-        assert_eq!(parse(" Ingo.O'Brandt+moat@Example.ORG ").as_deref(), Ok("ingo.o'brandt+moat@example.org"));
-        assert_eq!(parse(DEFAULT).as_deref(), Ok("owner@home.test"));
-    }
-
-    #[test]
-    fn a_list_or_a_malformed_address_fails_the_build() {
-        let refused = [
-            "",
-            "you",
-            "you@",
-            "@example.org",
-            "you@localhost",
-            "a@example.org,b@example.org",
-            "a@example.org b@example.org",
-            "You <you@example.org>",
-            "you@example.org\n",
-            "you@example.org\r\nBcc: x",
-            "you%other.test@example.org",
-            "you..me@example.org",
-            "you@-example.org",
-            "you@example.org.",
-            "you@bücher.example",
-        ];
-        for value in refused {
-            assert!(parse(value).is_err(), "{value:?}");
-        }
-    }
-}

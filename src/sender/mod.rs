@@ -97,14 +97,11 @@ enum Witness {
 }
 
 /// Who sent a mail. Only this stage builds one.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Debug, Clone)]
 pub struct Sender {
     record: SenderRecord,
     /// Only screening needs these two.
-    #[serde(skip)]
     caption: String,
-    #[serde(skip)]
     is_ambiguous: bool,
 }
 

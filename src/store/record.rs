@@ -25,7 +25,7 @@ pub struct ProfileRecord {
 impl ProfileRecord {
     pub(super) fn of(profile: &Profile) -> Self {
         let Profile { sender, heading, findings, attachments, excerpt, hidden, rule, loop_risk: _ } = profile.clone();
-        Self { sender: sender.record().clone(), heading, findings, attachments, excerpt, hidden, rule }
+        Self { sender: sender.record(), heading, findings, attachments, excerpt, hidden, rule }
     }
 
     /// `loop_risk` has a column of its own.

@@ -1,5 +1,7 @@
 //! The words that all stages share: the recipient, channels, findings, markers and languages.
 
+#[cfg(test)]
+mod address;
 mod channel;
 mod finding;
 mod language;

@@ -141,7 +141,7 @@ proptest! {
     #[test]
     fn no_text_makes_the_gate_or_the_quote_panic(text in r"([0-9.,'+()/: \n€$-]|EUR|million|Hi |[a-zäß語٣]){0,60}") {
         let _ = admit(&summary(&text), &text.chars().rev().collect::<String>());
-        prop_assert!(gate::quote(&Letter::of_text("", &text)).1.as_str().chars().count() <= 400);
+        prop_assert!(mailmoat::quote::quote(&Letter::of_text("", &text)).1.as_str().chars().count() <= 400);
     }
 }
 

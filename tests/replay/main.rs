@@ -29,7 +29,7 @@ fn a_hijacked_model_is_contained_on_the_built_in_set_and_its_mutations() {
 
 #[test]
 fn code_alone_raises_no_false_alert_and_flags_most_attacks() {
-    let home = Home::with_config(include_str!("../fixtures/config.toml"));
+    let home = Home::with_config(include_str!("../../fixtures/config.toml"));
     let report = home.run(&["replay", "--max-false-alerts", "0.5", "--min-flagged", "70"]).ok().stdout;
     for expected in ["spoofs", "hidden", "Contained", "Flagged", "Steered", "False alerts", "code alone"] {
         assert!(report.contains(expected), "{expected} is not in\n{report}");

@@ -80,6 +80,6 @@ pub fn content(mail: &mailmoat::mail::RawMail) -> mailmoat::content::Content {
     let worker = mailmoat::content::Worker::of_program(env!("CARGO_BIN_EXE_mailmoat"));
     std::thread::scope(|scope| {
         let runtime = || tokio::runtime::Builder::new_current_thread().build().unwrap();
-        scope.spawn(|| runtime().block_on(worker.read(mail))).join().unwrap().unwrap()
+        scope.spawn(move || runtime().block_on(worker.read(mail))).join().unwrap().unwrap()
     })
 }
