@@ -34,6 +34,10 @@ impl Finding {
         self.kind
     }
 
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
     pub fn is_alert(&self) -> bool {
         self.level == Level::Alert
     }

@@ -9,7 +9,9 @@ use super::{Language, Threat};
 pub enum Level {
     /// Forwards the mail without waiting for a model.
     Alert,
-    /// Is printed beside the digest entry.
+    /// Amber, beside the digest entry. Rare enough to be read.
+    Warning,
+    /// Plain, or only in `show`.
     Note,
 }
 
@@ -36,6 +38,7 @@ macro_rules! findings {
                 match self { $(Self::$kind => $name,)* }
             }
 
+            /// The usual level. History may raise or lower that of one finding.
             pub fn level(self) -> Level {
                 match self { $(Self::$kind => Level::$level,)* }
             }
@@ -61,10 +64,13 @@ findings! {
     OwnerName "owner-name" Alert Sender Impersonation
     LookalikeDomain "lookalike-domain" Alert Sender Impersonation
     ContactName "contact-name" Alert Sender Impersonation
+    ThreadHijack "thread-hijack" Alert Sender Impersonation
     HiddenInstructions "hidden-instructions" Alert Content Injection
     ForgedMarkers "forged-markers" Alert Content Injection
     VisibleInstructions "visible-instructions" Alert Content Injection
     CredentialRequest "credential-request" Alert Content Credentials
+    NewAccount "new-account" Alert Content Payment
+    InvoiceMismatch "invoice-mismatch" Alert Content Payment
     PaymentDiversion "payment-diversion" Alert Content Payment
     ExecutableAttachment "executable-attachment" Alert Content Other
     DeceptiveLink "deceptive-link" Alert Content Impersonation
@@ -74,17 +80,23 @@ findings! {
     WardenSuspicious "warden-suspicious" Alert Model Other
     RepliesRejected "replies-rejected" Alert Gate Other
     Unreadable "unreadable" Alert Content Other
-    DmarcFailUnenforced "dmarc-fail-unenforced" Note Sender Impersonation
+    KnownName "known-name" Warning Sender Impersonation
+    NewReplyTo "new-reply-to" Warning Sender Payment
+    BorrowedName "borrowed-name" Warning Content Impersonation
+    DmarcFailUnenforced "dmarc-fail-unenforced" Warning Sender Impersonation
+    ImitatesNotice "imitates-notice" Warning Content Impersonation
     DmarcFailForwarded "dmarc-fail-forwarded" Note Sender Impersonation
     OwnerNameViaRelay "owner-name-via-relay" Note Sender Impersonation
-    ImitatesNotice "imitates-notice" Note Content Impersonation
     ReplyToElsewhere "reply-to-elsewhere" Note Sender Other
     MismatchedLink "mismatched-link" Note Content Other
     HiddenText "hidden-text" Note Content Other
     PlainPartUsed "plain-part-used" Note Content Other
     PartNotRead "part-not-read" Note Content Other
+    TextRecognised "text-recognised" Note Content Other
+    PicturesOnly "pictures-only" Note Content Other
     MailCut "mail-cut" Note Content Other
     TextCut "text-cut" Note Model Other
     Ungrounded "ungrounded-summary" Note Gate Other
     WardenUnavailable "warden-unavailable" Note Model Other
+    FirstContact "first-contact" Note Sender Other
 }

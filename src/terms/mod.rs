@@ -5,6 +5,7 @@ mod address;
 mod channel;
 mod finding;
 mod language;
+pub mod lookalike;
 pub mod markers;
 pub mod words;
 

@@ -138,9 +138,9 @@ fn with_footer(mail: Vec<u8>) -> Vec<u8> {
 
 #[test]
 fn the_manual_lists_every_finding_at_its_level() {
-    let manual = std::fs::read_to_string(project_file("docs/standings.md")).unwrap();
+    let manual = std::fs::read_to_string(project_file("docs/findings.md")).unwrap();
     for kind in mailmoat::terms::FindingKind::ALL {
         let row = format!("| `{}` | {:?} |", kind.name(), kind.level()).to_lowercase();
-        assert!(manual.contains(&row), "docs/standings.md lacks {row}");
+        assert!(manual.contains(&row), "docs/findings.md lacks {row}");
     }
 }

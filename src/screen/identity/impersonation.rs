@@ -1,19 +1,15 @@
 //! A sender who poses as the owner or a contact: by name, by address in the name, or by a look-alike domain.
 
-use super::fold::{Likeness, readable, shape, words};
 use super::known::{Known, Party, local_part};
-use super::services::{has, is_freemail, is_private, is_relay};
+use super::services::{is_freemail, is_private, is_relay};
 use crate::content::Content;
 use crate::mail::domain;
 use crate::screen::Finding;
 use crate::sender::{Sender, Standing};
 use crate::terms::FindingKind;
+use crate::terms::lookalike::{Likeness, readable, shape, words};
+use crate::terms::words::identity::{ROLES, VIA};
 
-/// Local parts that stand for a job or a program, and not for a person.
-const ROLES: &str = "admin billing calendar confluence contact donotreply git gitlab hello info jira kontakt mail \
-    news newsletter noreply notification notifications office post service support team";
-/// How a relay joins its user's name to its own.
-const RELAY_WORDS: &str = "via über ueber through par por";
 const SIGNATURE_LINES: usize = 3;
 
 pub struct Pose<'a> {
@@ -84,7 +80,7 @@ impl<'a> Pose<'a> {
 
     fn is_role(&self) -> bool {
         let local = local_part(self.sender.address()).replace("no-reply", "noreply").replace("do-not-reply", "noreply");
-        local.split(['-', '+', '.', '_']).any(|piece| has(ROLES, piece))
+        local.split(['-', '+', '.', '_']).any(|piece| ROLES.lists(piece))
     }
 
     fn name_likeness(&self, party: &Party) -> Likeness {
@@ -151,7 +147,7 @@ impl<'a> Pose<'a> {
         let host = self.sender.domain();
 
         let name = self.name.to_lowercase();
-        let says_via = name.split([' ', '(', '[']).skip(1).any(|word| has(RELAY_WORDS, word));
+        let says_via = name.split([' ', '(', '[']).skip(1).any(|word| VIA.lists(word));
         let stays = |to: &String| {
             domain::same_organisation(domain::of(to), host) || self.known.parties().any(|party| party.has_address(to))
         };

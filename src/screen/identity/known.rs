@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::fold::{Likeness, shape};
 use super::lookalike;
 use super::names::Name;
 use super::services::is_freemail;
 use crate::config::{Config, Contact};
 use crate::mail::domain;
+use crate::terms::lookalike::{Likeness, shape};
 
 pub struct Party {
     pub names: Vec<Name>,

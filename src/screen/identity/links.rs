@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::fold::{Likeness, readable};
 use super::known::Known;
 use super::services::{has, is_freemail, is_link_filter};
 use crate::content::{Content, Link};
@@ -10,6 +9,7 @@ use crate::mail::domain;
 use crate::screen::Finding;
 use crate::sender::{Sender, Standing};
 use crate::terms::FindingKind;
+use crate::terms::lookalike::{Likeness, readable};
 
 const MAX_WORDS: usize = 30;
 /// Bounds the search for disguised domains, which costs far more than a comparison.

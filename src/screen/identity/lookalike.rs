@@ -1,18 +1,14 @@
 //! How closely one domain imitates another.
 
-use super::fold::{Likeness, readable, rough_shape, shape};
-use super::services::{has, is_freemail, is_relay};
+use super::services::{is_freemail, is_relay};
 use crate::mail::domain;
+use crate::terms::lookalike::{Likeness, readable, rough_shape, shape};
+use crate::terms::words::identity::LURES;
 
 /// From this length on, two names are seldom one letter apart by chance.
 const DISTINCTIVE: usize = 6;
 const SHORT: usize = 4;
 const LONG: usize = 10;
-
-/// What is added to a name to make another domain seem to belong to it.
-const LURES: &str = "account accounts admin alert alerts auth billing help helpdesk id it konto login mail my \
-    office official online pay payment payments portal secure security service services sicherheit signin support \
-    team update verify webmail www";
 
 /// A domain in three parts: `mail`, `shop`, `co.uk`.
 struct Parts {
@@ -93,7 +89,7 @@ fn by_embedding(theirs: &Parts, ours: &Parts, is_shared: bool) -> Likeness {
         return Likeness::Close;
     }
     let added = their_name.strip_prefix(&our_name).or_else(|| their_name.strip_suffix(&our_name));
-    match added.is_some_and(|added| has(LURES, added)) {
+    match added.is_some_and(|added| LURES.lists(added)) {
         true if our_name.len() > SHORT || our_name.len() == SHORT && theirs.name.contains('-') && !is_shared => {
             Likeness::Close
         }

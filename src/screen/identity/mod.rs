@@ -1,7 +1,6 @@
 //! Checks on who the mail claims to be from, and where its links and replies go.
 //! Trusts the config and the sender's standing; names, addresses and links are the sender's claims.
 
-mod fold;
 mod impersonation;
 mod known;
 mod links;

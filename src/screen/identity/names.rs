@@ -1,10 +1,8 @@
 //! Whether a display name is that of somebody known.
 
-use super::fold::{Likeness, words};
-use super::services::has;
+use crate::terms::lookalike::{Likeness, words};
+use crate::terms::words::identity::{PARTICLES, TITLES};
 
-const TITLES: &str = "dr prof mr mrs ms herr frau jr sr phd";
-const PARTICLES: &str = "da de del den der di du la le van von zu";
 /// The most pieces that a name is looked for in, as when it is spelled out letter by letter.
 const MAX_PIECES: usize = 40;
 
@@ -16,7 +14,7 @@ pub struct Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        let is_title = |word: &&str| has(TITLES, &word.trim_end_matches('.').to_lowercase());
+        let is_title = |word: &&str| TITLES.lists(&word.trim_end_matches('.').to_lowercase());
         let bare: Vec<_> = text.split_whitespace().filter(|word| !is_title(word)).collect();
         // In "Frau Schmidt" the title is half the name.
         Self { words: if bare.len() > 1 { words(&bare.join(" ")) } else { words(text) }, stands_alone: false }
@@ -25,7 +23,7 @@ impl Name {
     /// "Anna Schmidt" is a name; "school" and "tax office" are not. The label of a whole domain may be a plain
     /// description such as "Primary School", which many honest names contain.
     pub fn from_label(label: &str, is_of_person: bool) -> Option<Self> {
-        let is_name_like = |word: &str| !word.starts_with(char::is_lowercase) || has(PARTICLES, word);
+        let is_name_like = |word: &str| !word.starts_with(char::is_lowercase) || PARTICLES.lists(word);
         Some(Self { stands_alone: !is_of_person, ..Self::new(label) })
             .filter(|name| name.is_full() && label.split_whitespace().all(is_name_like))
     }
@@ -71,7 +69,7 @@ impl Name {
             Likeness::Close
         } else if near(&|word| resembles(word, first) || is_abbreviation(word), &|word| word == last)
             || near(&|word| word == first, &|word| resembles(word, last))
-            || shown.iter().filter(|word| !has(TITLES, word)).eq([last])
+            || shown.iter().filter(|word| !TITLES.lists(word)).eq([last])
         {
             Likeness::Faint
         } else {
