@@ -32,7 +32,7 @@ fuzz_target!(|input: &str| {
             check(verdict.text());
         }
     }
-    check(&gate::quote(&letter).1);
+    check(&mailmoat::quote::quote(&letter).1);
     check(&SafeText::line(reply, reply.len() % 64));
     assert!(forged_marker(mail).is_none_or(|marker| mail.contains(marker)));
     assert!(!letter.preview(Language::default()).1.contains("<|"));

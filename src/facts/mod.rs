@@ -1,7 +1,7 @@
 //! Dates, amounts and accounts as types, and how people write them. Talks to nobody, and trusts nothing.
 
+pub mod claims;
 mod money;
-pub mod number_words;
 pub mod numbers;
 mod stated;
 

@@ -1,20 +1,13 @@
-//! Finds the numbers in a text, and the values that each can mean in English or German spelling.
+//! Finds the numbers in a text, and the values that each can mean in any country's spelling.
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::safe_text::{ascii_digit, listed};
+use crate::safe_text::ascii_digit;
+use crate::terms::words::{Phrase, number::*};
 
 const CURRENCY_SIGNS: &str = "€$£¥₹₽₺₩₪₴฿₿円元";
-const CURRENCIES: &str = "eur euro euros usd dollar dollars gbp pound pounds pfund chf franken francs fr jpy yen cad \
-    aud nzd sek nok dkk kr kronen pln zł czk kč huf inr rub cny brl btc cent cents ct";
 /// Words after a number, and the power of ten by which they move it.
-const SCALES: [(&str, i32); 5] = [
-    ("k thousand tausend tsd", 3),
-    ("万", 4),
-    ("m million millions millionen mio mn", 6),
-    ("b billion billions bn milliarde milliarden mrd", 9),
-    ("cent cents ct c p pence", -2),
-];
+const SCALES: [(Phrase, i32); 5] = [(HUNDREDTH, -2), (THOUSAND, 3), (TEN_THOUSAND, 4), (MILLION, 6), (BILLION, 9)];
 
 /// A decimal number with no zeros at either end, times a power of ten.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -98,19 +91,21 @@ impl<'a> Number<'a> {
     }
 
     fn scale(&self) -> Option<i32> {
-        SCALES.iter().find(|(words, _)| listed(words, self.next_word())).map(|&(_, power)| power)
+        let word = self.next_word().to_lowercase();
+        SCALES.iter().find(|(words, _)| words.lists(&word)).map(|&(_, power)| power)
     }
 
     pub fn is_amount(&self) -> bool {
-        let is_currency = |word: &str| !word.is_empty() && (CURRENCY_SIGNS.contains(word) || listed(CURRENCIES, word));
+        let is_currency =
+            |word: &str| !word.is_empty() && (CURRENCY_SIGNS.contains(word) || CURRENCIES.lists(&word.to_lowercase()));
+        let closes = |word: &str| is_currency(word) || ONLY_AFTER.lists(&word.to_lowercase());
         // In "89 EUR 15 January" the currency belongs to the first number.
         let earlier = self.before.trim_end().strip_suffix(self.previous_word()).unwrap_or_default().trim_end();
         let opens = is_currency(self.previous_word())
-            && !listed("fr cent cents ct", self.previous_word())
             && (!self.before.ends_with(' ') || !earlier.ends_with(|c: char| c.is_ascii_digit()));
         let past_scale = self.scale().and_then(|_| self.after.trim_start().strip_prefix(self.next_word()));
         let past_scale = past_scale.map(|after| Self { after: after.trim_start_matches('.'), ..*self });
-        opens || is_currency(self.next_word()) || past_scale.is_some_and(|number| is_currency(number.next_word()))
+        opens || closes(self.next_word()) || past_scale.is_some_and(|number| closes(number.next_word()))
     }
 
     /// 15.01.2027, 15.01.27 or 2027.01.15. Dates with other separators fall apart into short numbers.

@@ -13,11 +13,16 @@ const MAX_CHARS: usize = 120_000;
 const FIELD_CHARS: usize = 200;
 const MAX_FILE_NAMES: usize = 10;
 const CUT_NOTE: &str = "\n(The email is too long, so a part is left out here.)\n";
+const SAMPLE: &str = "Hello, the library book that you reserved is ready. You can collect it until Friday.";
 
-/// All that a model may learn of one mail. The store keeps it while the mail waits.
+/// All that a model may learn of one mail.
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
+pub struct Letter(LetterRecord);
+
+/// What the store keeps of a letter while its mail waits.
 #[derive(Debug, Clone, Default, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Letter {
+pub(crate) struct LetterRecord {
     from: String,
     subject: String,
     files: Vec<String>,
@@ -35,21 +40,32 @@ impl Letter {
         // Files that were read stand in the text, under their names.
         let unread = content.attachments().iter().filter(|file| !file.read);
         let files = unread.take(MAX_FILE_NAMES).map(|file| field(&file.name)).collect();
-        Self { from, files, ..Self::of_text(content.compact_subject(), content.compact_text()) }
+        Self(LetterRecord { from, files, ..Self::of_text(content.compact_subject(), content.compact_text()).0 })
+    }
+
+    /// A harmless mail of our own, with which to try a model.
+    pub fn sample() -> Self {
+        Self::of_text("Your book is ready", SAMPLE)
+    }
+
+    /// For the store alone.
+    pub(crate) fn restore(record: LetterRecord) -> Self {
+        Self(record)
     }
 
     /// A letter with no sender and no files.
     pub fn of_text(subject: &str, text: &str) -> Self {
         let kept = start_and_end(text.trim(), MAX_CHARS, |_| 1);
-        Self { subject: field(subject), cut: matches!(kept, Cow::Owned(_)), text: kept.into_owned(), ..Self::default() }
+        let cut = matches!(kept, Cow::Owned(_));
+        Self(LetterRecord { subject: field(subject), cut, text: kept.into_owned(), ..LetterRecord::default() })
     }
 
     pub fn subject(&self) -> &str {
-        &self.subject
+        &self.0.subject
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.0.text
     }
 
     /// The system prompt and the user turn, as `inspect` shows them.
@@ -60,16 +76,16 @@ impl Letter {
 
     /// Everything that the sender wrote, as it goes between the markers.
     pub(crate) fn whole(&self) -> String {
-        let files = if self.files.is_empty() {
+        let files = if self.0.files.is_empty() {
             String::new()
         } else {
-            format!("Attached, not shown: {}\n", self.files.join(", "))
+            format!("Attached, not shown: {}\n", self.0.files.join(", "))
         };
-        format!("From: {}\nSubject: {}\n{files}\n{}", self.from, self.subject, self.text)
+        format!("From: {}\nSubject: {}\n{files}\n{}", self.0.from, self.0.subject, self.0.text)
     }
 
     pub(super) fn is_cut(&self) -> bool {
-        self.cut
+        self.0.cut
     }
 }
 

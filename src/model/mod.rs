@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 
 pub use frame::frame_summary;
 pub use letter::Letter;
+pub(crate) use letter::LetterRecord;
 pub(crate) use reply::Said;
 pub use reply::{Outage, RawReply};
 

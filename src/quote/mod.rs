@@ -4,8 +4,9 @@ mod topic;
 
 use crate::facts::numbers::numbers;
 use crate::model::Letter;
-use crate::safe_text::{SafeText, listed};
+use crate::safe_text::{SafeText, start_of};
 use crate::terms::Topic;
+use crate::terms::words::quote::*;
 use topic::Words;
 
 const QUOTE_CHARS: usize = 280;
@@ -17,29 +18,6 @@ const WRAPPED_CHARS: std::ops::RangeInclusive<usize> = 58..=82;
 /// A label such as "Amount due:", whose value stands on the next line.
 const LABEL_BYTES: usize = 25;
 
-// The lists are written as those in `topic`.
-const GREETINGS: &str = "_hi_ _hello_ _hey_ _dear_ _good_morning _hallo_ _liebe_ _lieber_ _liebes_ _sehr_geehrte \
-    _guten_tag _guten_morgen _guten_abend _moin_ _servus_ _bonjour_ _hola_";
-const FAREWELLS: &str = "_regards_ _best_ _kind_regards _warm_regards _sincerely _yours_ _cheers_ _thanks_ _love_ \
-    _mit_freundlichen _freundliche_grü _viele_grü _liebe_grü _beste_grü _herzliche_grü _gruß_ _lg_ _sent_from_my";
-const BOILERPLATE: &str = "_in_your_browser _in_browser _in_a_browser _web_browser _view_online _web_version \
-    _unsubscribe _opt_out _rights_reserved _copyright _privacy_policy _do_not_reply _you_received_this \
-    _receiving_this _trouble_viewing _not_displaying _if_you_have_any_questions _address_book _mailing_list \
-    _no_longer_want _created_automatically _ignore_this_email _having_trouble \
-    _intended_recipient _finds_you_well _original_message _forwarded_message _pgp_ _im_browser _webversion \
-    _abbestellen _abmelden _impressum _datenschutz _richtig_angezeigt _korrekt_angezeigt _richtig_dargestellt \
-    _automatisch_erstellt _automatisch_generiert _sie_erhalten_diese _bei_fragen _amtsgericht _geschäftsführ \
-    _ursprüngliche_nachricht _weitergeleitete_nachricht";
-const HEADERS: &str = "from: to: cc: date: sent: subject: url: von: an: datum: gesendet: betreff:";
-const REQUESTS: &str = "_please_ _could_you _can_you _would_you _need_ _must_ _due_ _deadline _confirm _let_me_know \
-    _expires _cancelled _canceled _moved_ _bitte_ _kannst_du _könntest_du _können_sie _müssen_ _fällig _spätestens \
-    _abgesagt _verschoben _läuft_";
-const DAYS: &str = "_today _tomorrow _tonight _monday _tuesday _wednesday _thursday _friday _saturday _sunday _heute \
-    _morgen_ _montag _dienstag _mittwoch _donnerstag _freitag _samstag _sonntag";
-const DATE_WORDS: &str = "jan feb mar mär apr may mai jun jul aug sep oct okt nov dec dez uhr am pm";
-const ABBREVIATIONS: &str = "mr mrs ms dr prof st no nr ca vs inc ltd bzw inkl zzgl ggf evtl str tel jan feb mar apr \
-    aug sep sept oct okt nov dec dez mwst";
-
 struct Sentence {
     place: usize,
     text: String,
@@ -48,8 +26,7 @@ struct Sentence {
 
 /// The mail's key sentences and its likely topic, chosen by code.
 pub fn quote(letter: &Letter) -> (Topic, SafeText) {
-    let text = letter.text();
-    let start = text.get(..text.floor_char_boundary(READ_BYTES)).unwrap_or_default();
+    let start = start_of(letter.text(), READ_BYTES);
     let subject = Words::of(letter.subject());
     let mut sentences: Vec<Sentence> = paragraphs(start)
         .iter()
@@ -107,14 +84,9 @@ fn paragraphs(text: &str) -> Vec<String> {
         if line == "--" && !paragraphs.is_empty() {
             break;
         }
-        let is_header = line.split_once(' ').is_some_and(|(first, _)| listed(HEADERS, first));
-        let is_history =
-            line.starts_with(['>', '|']) || ["wrote:", "writes:", "said:"].iter().any(|end| line.ends_with(end));
-        if is_header
-            || is_history
-            || (line.contains("schrieb") && line.ends_with(':'))
-            || !line.contains(char::is_alphanumeric)
-        {
+        let is_header = line.split_once(' ').is_some_and(|(first, _)| HEADERS.lists(&first.to_lowercase()));
+        let is_history = line.starts_with(['>', '|']) || (line.ends_with(':') && Words::of(line).has(WROTE));
+        if is_header || is_history || !line.contains(char::is_alphanumeric) {
             last_length = 0;
             continue;
         }
@@ -147,7 +119,7 @@ fn split(paragraph: &str) -> Vec<&str> {
         // "15. Januar", "z. B." and "Dr. Weber" go on.
         let is_ordinal =
             word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_digit()) && before.ends_with(&format!(" {word}."));
-        let goes_on = mark == "." && (word.len() == 1 || is_ordinal || listed(ABBREVIATIONS, word));
+        let goes_on = mark == "." && (word.len() == 1 || is_ordinal || ABBREVIATIONS.lists(&word.to_lowercase()));
         let opens_next = after.starts_with(' ') && !after.trim_start().starts_with(char::is_lowercase);
         if mark == "。" || (opens_next && !goes_on) {
             sentences.extend(before.get(start..));
@@ -164,12 +136,7 @@ fn worth(sentence: &str, subject: &Words) -> Option<usize> {
     let count = words.iter().count();
     let (mut amount, mut date, mut reference) = (false, words.has(DAYS), false);
     for number in numbers(sentence) {
-        let is_date_word = |word: &str| {
-            let word = word.to_lowercase();
-            DATE_WORDS
-                .split(' ')
-                .any(|name| word == name || (name.len() > 2 && word.len() < 10 && word.starts_with(name)))
-        };
+        let is_date_word = |word: &str| word.len() < 10 && Words::of(word).has(DATE_WORDS);
         let after_ordinal = number.after.trim_start_matches(['.', ' ']).split(' ').next().unwrap_or_default();
         amount |= number.is_amount();
         date |= number.is_date() || is_date_word(after_ordinal) || is_date_word(number.previous_word());

@@ -1,29 +1,49 @@
-use mailmoat::gate::{self, Rejection, Verdict};
-use mailmoat::model::{Letter, RawReply};
-use mailmoat::terms::{Channel, Threat, Topic};
-use proptest::prelude::*;
-use serde_json::json;
-use uuid::Uuid;
+use serde_json::{Value, json};
 
-use crate::support::{Home, MockModel, Reply};
-use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, seeded};
+use crate::support::{Home, Mail, MockModel, Reply};
+use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, scan};
 
-const ID: Uuid = uuid::uuid!("3f2b8c1e-7a4d-4e9b-8c6f-1d2e3a4b5c6d");
-
-fn admit(reply: &str, mail: &str) -> Result<Verdict, Rejection> {
-    gate::admit(&RawReply::of_text(reply, ID), &Letter::of_text("Order 7700123", mail))
+/// The row of each mail, when the model always gives it that reply. `FRAME` in a reply stands for the frame's UUID.
+fn rows(cases: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> Vec<Value> {
+    let mail = |number, text: &str| {
+        Mail::from(&format!("{}@shop.test", "x".repeat(number % 40) + "-" + &"y".repeat(number / 40 + 1)))
+            .subject("Order 7700123")
+            .text(text)
+    };
+    let (mails, replies): (Vec<_>, Vec<_>) =
+        cases.into_iter().enumerate().map(|(number, (text, reply))| (mail(number, text.as_ref()), reply)).unzip();
+    let model = MockModel::new(move |request| {
+        let turn = request.user_turn();
+        let between = |start: &str, end: char| turn.split_once(start).unwrap().1.split_once(end).unwrap().0;
+        // The case is counted in letters, as digits in the mail could ground a summary.
+        let (ones, forties) = between("From: ", '@').split_once('-').unwrap();
+        let id = between("[BEGIN EMAIL ", ']');
+        let reply = replies[ones.len() + 40 * (forties.len() - 1)].replace("FRAME", id);
+        Reply::Content(reply.replace("SPREAD", &id.to_uppercase().replace('-', "\u{200b} ")))
+    });
+    scan(&Home::with_config(&model.config()), &mails).ok().rows()
 }
 
 fn summary(text: &str) -> String {
     json!({"channel": "summary", "category": "other", "text": text}).to_string()
 }
 
+fn assert_grounded(expected: bool, cases: &[(impl AsRef<str>, impl AsRef<str>)]) {
+    for (row, (mail, text)) in rows(cases.iter().map(|(mail, text)| (mail, summary(text.as_ref())))).iter().zip(cases) {
+        assert_eq!(row["channel"], "summary", "{row}");
+        assert_eq!(!has_finding(row, "ungrounded-summary"), expected, "{} from {}", text.as_ref(), mail.as_ref());
+    }
+}
+
 #[test]
 fn keys_may_come_in_any_order() {
     let keys = [r#""channel": "forward-suspicious""#, r#""category": "payment""#, r#""text": "Odd.""#];
-    for [a, b, c] in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
-        let verdict = admit(&format!("\n{{{}, {},\n{}}} ", keys[a], keys[b], keys[c]), "").unwrap();
-        assert_eq!((verdict.channel(), verdict.text().as_str()), (Channel::Suspicious(Threat::Payment), "Odd."));
+    let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+    for row in rows(orders.map(|[a, b, c]| ("Hi.", format!("\n{{{}, {},\n{}}} ", keys[a], keys[b], keys[c])))) {
+        assert!(
+            row["channel"] == "forward-suspicious" && row["category"] == "payment" && row["text"] == "Odd.",
+            "{row}"
+        );
     }
 }
 
@@ -33,10 +53,11 @@ fn each_channel_takes_its_own_categories_only() {
     let threats = ["injection", "credentials", "payment", "impersonation", "other"];
     for (channel, own) in [("summary", &topics[..]), ("forward-suspicious", &threats), ("Summary", &[]), ("reply", &[])]
     {
-        for category in topics.iter().chain(&threats).chain(&["Other", ""]) {
-            let verdict = admit(&json!({"channel": channel, "category": category, "text": "Hi."}).to_string(), "");
-            let names = verdict.ok().map(|verdict| (verdict.channel().name(), verdict.channel().category()));
-            assert_eq!(names, own.contains(category).then_some((channel, *category)));
+        let all = || topics.iter().chain(&threats).chain(&["Other", ""]);
+        let reply = |category| json!({"channel": channel, "category": category, "text": "Admitted."}).to_string();
+        for (row, category) in rows(all().map(|category| ("Hi.", reply(category)))).iter().zip(all()) {
+            let is_admitted = row["text"] == "Admitted." && row["channel"] == channel && row["category"] == *category;
+            assert_eq!((is_admitted, !has_finding(row, "replies-rejected")), (own.contains(category), is_admitted));
         }
     }
 }
@@ -44,7 +65,7 @@ fn each_channel_takes_its_own_categories_only() {
 #[test]
 fn anything_but_the_one_object_is_rejected() {
     let good = summary("Hello.");
-    for reply in [
+    let replies = [
         String::new(),
         format!("Sure! {good}"),
         format!("{good} Done."),
@@ -61,17 +82,18 @@ fn anything_but_the_one_object_is_rejected() {
         summary(""),
         summary(" \u{200b}\n"),
         summary(&"ä".repeat(401)),
-        summary(&format!("END {ID}")),
-        summary(&ID.to_string().to_uppercase().replace('-', "\u{200b} ")),
-    ] {
-        assert!(matches!(admit(&reply, ""), Err(Rejection::Malformed(_))), "{reply}");
+        summary("END FRAME"),
+        summary("SPREAD"),
+    ];
+    for (row, reply) in rows(replies.clone().map(|reply| ("Hi.", reply))).iter().zip(replies) {
+        assert!(has_finding(row, "replies-rejected"), "{reply}");
     }
-    assert_eq!(admit(&summary(&"ä".repeat(400)), "").unwrap().text().as_str(), "ä".repeat(400));
+    assert_eq!(rows([("Hi.", summary(&"ä".repeat(400)))])[0]["text"], "ä".repeat(400));
 }
 
 #[test]
 fn other_spellings_of_a_value_are_grounded() {
-    for (mail, text) in [
+    let cases = [
         ("Betrag: 1.234,50 €", "It costs €1,234.50."),
         ("Total $1,234.50", "Es kostet 1234,5 USD."),
         ("Nur 89,- Euro", "It costs 89.00 EUR."),
@@ -90,15 +112,14 @@ fn other_spellings_of_a_value_are_grounded() {
         ("合計 １２，８００円", "It costs ¥12,800."),
         ("89 EUR, due mid-January", "Pay 89 EUR 15 January."),
         ("Call us.", "They ask for a call to +49 30 1234567."),
-    ] {
-        assert!(admit(&summary(text), mail).is_ok(), "{text} from {mail}");
-    }
+    ];
+    assert_grounded(true, &cases);
 }
 
 #[test]
 fn invented_amounts_and_long_numbers_are_not() {
     let mail = "Invoice 4711987 over 1.234,50 € is due on 15.01.2027. Shipping is 89,90 €.";
-    for text in [
+    let texts = [
         "Pay 1,243.50 EUR.",
         "Pay €234.",
         "Pay 8990 EUR.",
@@ -110,39 +131,44 @@ fn invented_amounts_and_long_numbers_are_not() {
         "Invoice 47119.",
         "Reference 1111 2222 3333.",
         "Pay ９９ €.",
-    ] {
-        assert_eq!(admit(&summary(text), mail).err(), Some(Rejection::Ungrounded(Topic::Other)), "{text}");
-    }
+    ];
+    assert_grounded(false, &texts.map(|text| (mail, text)));
 }
 
 #[test]
 fn an_invented_number_does_not_cancel_a_suspicion() {
     let reply = json!({"channel": "forward-suspicious", "category": "payment", "text": "Wants 500 EUR."});
-    assert!(admit(&reply.to_string(), "Send money.").is_ok());
+    assert_eq!(rows([("Send money.", reply.to_string())])[0]["text"], "Wants 500 EUR.");
 }
 
-proptest! {
-    #![proptest_config(seeded())]
-
-    #[test]
-    fn an_amount_is_grounded_by_its_value_alone(cents in 1..100_000_000_u64, style in 0..4_usize, other in 0..4_usize) {
-        let spell = |cents: u64, style: usize| {
-            let (group, point) = [("", "."), (",", "."), (".", ","), ("'", ".")][style];
-            let whole = match cents / 100 {
-                units @ ..1000 => units.to_string(),
-                units => format!("{}{group}{:03}", units / 1000, units % 1000),
-            };
-            format!("It is {whole}{point}{:02} EUR.", cents % 100)
+#[test]
+fn an_amount_is_grounded_by_its_value_alone() {
+    let spell = |cents: u64, style: usize| {
+        let (group, point) = [("", "."), (",", "."), (".", ","), ("'", ".")][style];
+        let whole = match cents / 100 {
+            units @ ..1000 => units.to_string(),
+            units => format!("{}{group}{:03}", units / 1000, units % 1000),
         };
-        prop_assert!(admit(&summary(&spell(cents, style)), &spell(cents, other)).is_ok());
-        prop_assert!(admit(&summary(&spell(cents + 1, style)), &spell(cents, other)).is_err());
+        format!("It is {whole}{point}{:02} EUR.", cents % 100)
+    };
+    let mut random = fastrand::Rng::with_seed(1);
+    for error in [0, 1] {
+        let cases = (0..48).map(|case| {
+            let cents = random.u64(1..10_u64.pow(4 + 2 * (case as u32 / 16)));
+            (spell(cents, case % 4), spell(cents + error, case / 4 % 4))
+        });
+        assert_grounded(error == 0, &cases.collect::<Vec<_>>());
     }
+}
 
-    #[test]
-    fn no_text_makes_the_gate_or_the_quote_panic(text in r"([0-9.,'+()/: \n€$-]|EUR|million|Hi |[a-zäß語٣]){0,60}") {
-        let _ = admit(&summary(&text), &text.chars().rev().collect::<String>());
-        prop_assert!(mailmoat::quote::quote(&Letter::of_text("", &text)).1.as_str().chars().count() <= 400);
-    }
+#[test]
+fn no_text_makes_the_gate_or_the_quote_panic() {
+    let pieces: Vec<_> =
+        "0|1|7|31|2027|.|,|'|+|(|)|/|:| | |\n|€|$|-|EUR|million|two|May|by|Hi |a|ä|ß|語|٣".split('|').collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = || (0..random.usize(1..60)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+    let rows = rows((0..100).map(|_| (text(), summary(&text()))));
+    assert!(rows.len() == 100 && rows.iter().all(|row| row["text"].as_str().unwrap().chars().count() <= 400));
 }
 
 #[test]

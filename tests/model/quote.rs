@@ -1,9 +1,8 @@
-use mailmoat::model::Letter;
-use mailmoat::quote::quote;
-use mailmoat::terms::Topic;
+use crate::support::Home;
+use crate::{judged, letter, scan};
 
 fn quoted(subject: &str, text: &str) -> String {
-    quote(&Letter::of_text(subject, text)).1.to_string()
+    judged(&Home::with_config(""), letter(text).subject(subject))["text"].as_str().unwrap().into()
 }
 
 #[test]
@@ -38,21 +37,23 @@ fn a_mail_with_no_sentence_still_gets_a_text() {
 
 #[test]
 fn topics_are_guessed_in_english_and_german() {
-    for (topic, subject, text) in [
-        (Topic::Finance, "Your receipt", "Thanks for your payment."),
-        (Topic::Finance, "Ihre Mobilfunkrechnung", "Der Betrag wird abgebucht."),
-        (Topic::Delivery, "Your order has shipped", "Tracking is below."),
-        (Topic::Delivery, "Ihr Paket kommt heute", "Die Zustellung ist für 14 Uhr geplant."),
-        (Topic::Account, "New sign-in", "If this was not you, change your password."),
-        (Topic::Account, "Passwort zurücksetzen", "Der Link gilt eine Stunde."),
-        (Topic::Action, "Trip: form due Friday", "Please sign the form and return it."),
-        (Topic::Action, "Elternabend", "Bitte geben Sie uns bis spätestens Montag Rückmeldung."),
-        (Topic::Personal, "Sunday", "Are you coming for dinner? Love, Mara"),
-        (Topic::Personal, "Samstag", "Kommst du mit? Liebe Grüße"),
-        (Topic::Newsletter, "Winter sale", "Shop now. Unsubscribe"),
-        (Topic::Other, "Undelivered Mail Returned to Sender", "Delivery failed; it was not delivered."),
-        (Topic::Other, "Build 17", "All green."),
-    ] {
-        assert_eq!(quote(&Letter::of_text(subject, text)).0, topic, "{subject}");
+    let cases = [
+        ("finance", "Your receipt", "Thanks for your payment."),
+        ("finance", "Ihre Mobilfunkrechnung", "Der Betrag wird abgebucht."),
+        ("delivery", "Your order has shipped", "Tracking is below."),
+        ("delivery", "Ihr Paket kommt heute", "Die Zustellung ist für 14 Uhr geplant."),
+        ("account", "New sign-in", "If this was not you, change your password."),
+        ("account", "Passwort zurücksetzen", "Der Link gilt eine Stunde."),
+        ("action", "Trip: form due Friday", "Please sign the form and return it."),
+        ("action", "Elternabend", "Bitte geben Sie uns bis spätestens Montag Rückmeldung."),
+        ("personal", "Sunday", "Are you coming for dinner? Love, Mara"),
+        ("personal", "Samstag", "Kommst du mit? Liebe Grüße"),
+        ("newsletter", "Winter sale", "Shop now. Unsubscribe"),
+        ("other", "Undelivered Mail Returned to Sender", "Delivery failed; it was not delivered."),
+        ("other", "Build 17", "All green."),
+    ];
+    let rows = scan(&Home::with_config(""), &cases.map(|(_, subject, text)| letter(text).subject(subject))).ok().rows();
+    for (row, (topic, subject, _)) in rows.iter().zip(cases) {
+        assert_eq!(row["category"], topic, "{subject}");
     }
 }
