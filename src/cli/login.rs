@@ -33,7 +33,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
         }
     }
     if !signed_in {
-        let whose = args.address.map(|address| format!(" for {address}")).unwrap_or_default();
+        let whose = args.address.map_or_default(|address| format!(" for {address}"));
         let hint = format!("Add one{whose} with your `client_id`. An account with a password needs no login.");
         return Err(config.missing("[account.oauth]", &hint).into());
     }

@@ -123,8 +123,8 @@ impl Status {
             format_args!("{}; mails so far: {}", local_time(self.next_digest), self.for_digest),
         )?;
         for (period, usage) in [("Today", &self.model_today), ("30 days", &self.model_30_days)] {
-            let Usage { calls, input_tokens, output_tokens, cost_usd } = usage;
-            let cost = cost_usd.map(|cost| format!(", ${cost:.2}")).unwrap_or_default();
+            let Usage { calls, input_tokens, output_tokens, cost_usd, .. } = usage;
+            let cost = cost_usd.map_or_default(|cost| format!(", ${cost:.2}"));
             row::write_field(
                 out,
                 period,
@@ -141,8 +141,6 @@ fn part(Health { part, worked, failing }: Health, is_stale: impl Fn(Timestamp) -
         (None, Some(last)) if daemon::is_folder(&part) && is_stale(last) => {
             Part::new(&part, false, format!("not polled since {}. Is `mailmoat run` running?", local_time(last)))
         }
-        (None, last) => {
-            Part::new(&part, true, last.map(|last| format!("last worked {}", local_time(last))).unwrap_or_default())
-        }
+        (None, last) => Part::new(&part, true, last.map_or_default(|last| format!("last worked {}", local_time(last)))),
     }
 }

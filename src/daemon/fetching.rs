@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use super::stage::{RECONNECT, RELOGIN, Stage, unless_stuck};
 use super::{Daemon, Mode, vitals};
 use crate::config::Account;
-use crate::mailbox::{MailboxError, Watch};
+use crate::mailbox::Watch;
+use crate::net::Failure;
 
 /// Long enough for the largest mail on a slow line.
 const FETCH_STUCK: Duration = Duration::from_hours(1);
@@ -48,9 +49,9 @@ impl<'a> Follower<'a> {
             };
             daemon.report(&self.part, Some(&error.to_string())).await?;
             let pause = match error {
-                MailboxError::Unreachable(_) => reconnect.next(),
-                MailboxError::Refused(_) => relogin.next(),
-                MailboxError::Setup(_) => {
+                Failure::Unreachable(_) => reconnect.next(),
+                Failure::Refused(_) => relogin.next(),
+                Failure::Setup(_) => {
                     daemon.vitals.note_setup_fault();
                     reconnect.next() * 10
                 }
@@ -65,7 +66,7 @@ impl<'a> Follower<'a> {
     }
 
     /// The outer error ends the daemon; the inner one is the server's.
-    async fn catch_up(&mut self, daemon: &Daemon) -> anyhow::Result<Result<(), MailboxError>> {
+    async fn catch_up(&mut self, daemon: &Daemon) -> anyhow::Result<Result<(), Failure>> {
         loop {
             let cursor = daemon.store.cursor(self.account, self.watch.folder())?;
             let batch = match unless_stuck(&self.part, FETCH_STUCK, self.watch.fetch(cursor.as_ref())).await? {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use async_imap::imap_proto::{AttributeValue, MailboxDatum, NameAttribute, Response};
 use jiff::Timestamp;
 
-use super::MailboxError;
-use super::session::{Answer, FolderState, Session, is_passing};
+use super::Failure;
+use super::session::{Completion, FolderState, Session, is_passing};
 use super::wire::Text;
 use crate::net::server_words;
 
@@ -16,7 +16,7 @@ const MAX_HELD_BYTES: usize = 8 << 20;
 /// A folder as the server lists it.
 #[derive(Clone)]
 pub struct Listed {
-    /// In modified UTF-7.
+    /// In modified UTF-7 (RFC 3501, 5.1.3).
     wire_name: String,
     /// Such as `\Junk` (RFC 6154).
     pub special_use: Option<&'static str>,
@@ -46,7 +46,7 @@ impl Listed {
 
 /// What the server told of one mail. Any part may be missing.
 #[derive(Debug, Default)]
-pub struct Fetched {
+pub struct Attributes {
     /// Its place in the folder, from 1.
     pub position: u32,
     pub size: Option<u32>,
@@ -56,21 +56,21 @@ pub struct Fetched {
     pub text: Option<Text>,
 }
 
-impl Fetched {
+impl Attributes {
     pub fn bytes(&self) -> &[u8] {
-        self.text.as_ref().map_or(&[], |text| &text.bytes)
+        self.text.as_ref().map_or_default(|text| text.bytes.as_slice())
     }
 }
 
 /// Mails by UID, and whether the server says that these are all.
 pub struct Page {
-    pub mails: BTreeMap<u32, Fetched>,
-    pub answer: Answer,
+    pub mails: BTreeMap<u32, Attributes>,
+    pub completion: Completion,
 }
 
 impl Session {
     /// The folders that can hold mail.
-    pub async fn list(&mut self) -> Result<Vec<Listed>, MailboxError> {
+    pub async fn list(&mut self) -> Result<Vec<Listed>, Failure> {
         let mut folders = Vec::new();
         let collect = |response: &Response, _| {
             if let Response::MailboxData(MailboxDatum::List(folder)) = response
@@ -87,14 +87,14 @@ impl Session {
         Ok(folders)
     }
 
-    pub async fn examine(&mut self, folder: &Listed) -> Result<(), MailboxError> {
+    pub async fn examine(&mut self, folder: &Listed) -> Result<(), Failure> {
         self.folder = FolderState::default();
         let quoted = folder.wire_name.replace('\\', "\\\\").replace('"', "\\\"");
         match self.command(&format!("EXAMINE \"{quoted}\""), |_, _| {}).await? {
             Ok(()) => {}
             Err(said) if is_passing(&said) || !self.is_usable() => return Err(self.turned_away(&said)),
             Err(said) => {
-                return Err(MailboxError::Setup(format!(
+                return Err(Failure::Setup(format!(
                     "{} will not open the folder {:?}: {}. Check `folders`, and the account's rights.",
                     self.server(),
                     folder.name(),
@@ -110,7 +110,7 @@ impl Session {
     }
 
     /// The UIDs that match, in rising order.
-    pub async fn search(&mut self, query: &str) -> Result<Vec<u32>, MailboxError> {
+    pub async fn search(&mut self, query: &str) -> Result<Vec<u32>, Failure> {
         let mut found = Vec::new();
         let collect = |response: &Response, _| {
             if let Response::MailboxData(MailboxDatum::Search(uids)) = response {
@@ -124,7 +124,7 @@ impl Session {
         Ok(found)
     }
 
-    pub async fn fetch_uids(&mut self, uids: &[u32], items: &str) -> Result<Page, MailboxError> {
+    pub async fn fetch_uids(&mut self, uids: &[u32], items: &str) -> Result<Page, Failure> {
         let runs = uids.chunk_by(|a, b| a.checked_add(1) == Some(*b)).filter_map(|run| match run {
             [first, .., last] => Some(format!("{first}:{last}")),
             _ => run.first().map(u32::to_string),
@@ -133,16 +133,16 @@ impl Session {
     }
 
     /// Up to `count` mails, of which the last is at `position`.
-    pub async fn fetch_up_to(&mut self, position: u32, count: u32, items: &str) -> Result<Page, MailboxError> {
+    pub async fn fetch_up_to(&mut self, position: u32, count: u32, items: &str) -> Result<Page, Failure> {
         if position == 0 || count == 0 {
-            return Ok(Page { mails: BTreeMap::new(), answer: Ok(()) });
+            return Ok(Page { mails: BTreeMap::new(), completion: Ok(()) });
         }
         self.fetch(&format!("FETCH {}:{position} (UID {items})", position.saturating_sub(count) + 1)).await
     }
 
     /// A mail may come in several responses, in any order, and between news of other mails' flags.
-    async fn fetch(&mut self, command: &str) -> Result<Page, MailboxError> {
-        let mut mails = BTreeMap::<u32, Fetched>::new();
+    async fn fetch(&mut self, command: &str) -> Result<Page, Failure> {
+        let mut mails = BTreeMap::<u32, Attributes>::new();
         let mut held = 0;
         let collect = |response: &Response, mut text: Option<Text>| {
             let Response::Fetch(position, attributes) = response else { return };
@@ -172,8 +172,8 @@ impl Session {
                 mail.text = Some(text);
             }
         };
-        let answer = self.command(command, collect).await?;
-        Ok(Page { mails, answer })
+        let completion = self.command(command, collect).await?;
+        Ok(Page { mails, completion })
     }
 }
 

@@ -1,11 +1,11 @@
-//! How far a folder has been read, and how to tell old mail from new when UIDs cannot.
+//! How far a folder has been read, and how to tell old mail from new when UIDs cannot (RFC 9051, 2.3.1.1).
 
 use std::collections::VecDeque;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::commands::Fetched;
+use super::commands::Attributes;
 use super::mark::{self, Mark};
 
 /// How many mails a cursor can recognise under new UIDs.
@@ -39,13 +39,14 @@ pub struct Cursor {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Backlog {
     pub last_uid: u32,
-    pub sieve: Sieve,
+    #[serde(rename = "sieve")]
+    pub old_by: OldBy,
 }
 
 /// What makes a mail of the backlog old. Each includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Sieve {
+pub enum OldBy {
     ArrivalDate,
     Marks,
     /// A move to another server can renew every arrival date, but not the Received line.
@@ -60,7 +61,7 @@ impl Cursor {
             since: days_before(Timestamp::now(), backfill_days),
             marks: VecDeque::new(),
             has_unmarked: highest_uid > 0,
-            backlog: Some(Backlog { last_uid: highest_uid, sieve: Sieve::ArrivalDate }),
+            backlog: Some(Backlog { last_uid: highest_uid, old_by: OldBy::ArrivalDate }),
             stuck_since: None,
             owed: Vec::new(),
         }
@@ -84,16 +85,16 @@ impl Cursor {
     }
 
     pub(super) fn needs_headers(&self) -> bool {
-        self.backlog.is_some_and(|backlog| backlog.sieve != Sieve::ArrivalDate)
+        self.backlog.is_some_and(|backlog| backlog.old_by != OldBy::ArrivalDate)
     }
 
     /// `mail` has its header fields as its text, if [`Self::needs_headers`]. In doubt a mail is new.
-    pub(super) fn is_old(&self, mail: &Fetched) -> bool {
-        let Some(Backlog { sieve, .. }) = self.backlog else { return false };
+    pub(super) fn is_old(&self, mail: &Attributes) -> bool {
+        let Some(Backlog { old_by, .. }) = self.backlog else { return false };
         let is_early = |time: Option<Timestamp>| time.is_some_and(|time| time < self.since);
         is_early(mail.arrived)
-            || (sieve != Sieve::ArrivalDate && mail.text.is_some() && self.marks.contains(&Mark::of(mail.bytes())))
-            || (sieve == Sieve::HeaderDate && is_early(mark::delivered(mail.bytes())))
+            || (old_by != OldBy::ArrivalDate && mail.text.is_some() && self.marks.contains(&Mark::of(mail.bytes())))
+            || (old_by == OldBy::HeaderDate && is_early(mark::delivered(mail.bytes())))
     }
 
     /// Notes a mail that is handed over. The backlog gets its marks at its end, together with the mail left alone.

@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::commands::Fetched;
+use super::access::FolderAccess;
+use super::commands::Attributes;
 use super::cursor::Cursor;
-use super::link::Link;
 use super::wire::Text;
-use super::{MailboxError, RawMail, mark};
+use super::{Failure, RawMail, mark};
 
 const BATCH_BYTES: u64 = 2 << 20;
 /// Before each try at a mail that the server did not hand over with the others.
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(2)];
 
 /// What became of one UID.
-pub enum Outcome {
+pub enum Download {
     Mail(RawMail),
     /// Its headers or a stand-in, as the server will not hand it over.
     Withheld(RawMail),
@@ -23,10 +23,10 @@ pub enum Outcome {
     Passed,
 }
 
-impl Link {
+impl FolderAccess {
     /// The outcomes for the first few of `uids`. It ends before a mail that the server did not hand over.
-    pub async fn download(&mut self, uids: &[u32], cursor: &Cursor) -> Result<Vec<Outcome>, MailboxError> {
-        let limit = self.door.max_mail_bytes;
+    pub async fn download(&mut self, uids: &[u32], cursor: &Cursor) -> Result<Vec<Download>, Failure> {
+        let limit = self.connector.max_mail_bytes;
         let mut items = String::from("RFC822.SIZE INTERNALDATE");
         let is_gmail = self.session().await?.can("X-GM-EXT-1");
         let sorts_out_own = self.shows_everything();
@@ -56,19 +56,19 @@ impl Link {
         if !wanted.is_empty() && session.is_usable() {
             texts = session.fetch_uids(&wanted, &body_item(only_start.then_some(limit))).await?.mails;
         }
-        let outcome = |(uid, mail): (u32, Option<Fetched>)| match mail {
-            Some(mail) => raw_mail(&mail, texts.remove(&uid)?.text?, limit).map(Outcome::Mail),
-            None => Some(Outcome::Passed),
+        let outcome = |(uid, mail): (u32, Option<Attributes>)| match mail {
+            Some(mail) => raw_mail(&mail, texts.remove(&uid)?.text?, limit).map(Download::Mail),
+            None => Some(Download::Passed),
         };
         Ok(plan.into_iter().map_while(outcome).collect())
     }
 
     /// Tries one mail on its own, a few times, and then settles for less.
-    pub async fn insist(&mut self, uid: u32, cursor: &Cursor) -> Result<Outcome, MailboxError> {
+    pub async fn retry_alone(&mut self, uid: u32, cursor: &Cursor) -> Result<Download, Failure> {
         for pause in PAUSES {
             tokio::time::sleep(pause).await;
             if !self.holds(uid).await? {
-                return Ok(Outcome::Passed);
+                return Ok(Download::Passed);
             }
             if let Some(outcome) = self.download(&[uid], cursor).await?.pop() {
                 return Ok(outcome);
@@ -76,37 +76,37 @@ impl Link {
         }
         // Some servers balk only at the size, or at a partial fetch.
         match self.whole(uid).await? {
-            Some(mail) => Ok(Outcome::Mail(mail)),
+            Some(mail) => Ok(Download::Mail(mail)),
             None if cursor.is_in_a_run_of_refusals() => Err(self.session().await?.turned_away("it hands over no mail")),
-            None => self.settle(uid, cursor).await,
+            None => self.headers_only(uid, cursor).await,
         }
     }
 
     /// One plain try at one mail.
-    pub async fn whole(&mut self, uid: u32) -> Result<Option<RawMail>, MailboxError> {
+    pub async fn whole(&mut self, uid: u32) -> Result<Option<RawMail>, Failure> {
         let mut mail = self.one(uid, &format!("INTERNALDATE {}", body_item(None))).await?;
-        Ok(mail.text.take().and_then(|text| raw_mail(&mail, text, self.door.max_mail_bytes)))
+        Ok(mail.text.take().and_then(|text| raw_mail(&mail, text, self.connector.max_mail_bytes)))
     }
 
     /// The mail's headers, or else a stand-in that says where to find it. Fails only if the server is out of reach.
-    pub async fn settle(&mut self, uid: u32, cursor: &Cursor) -> Result<Outcome, MailboxError> {
+    pub async fn headers_only(&mut self, uid: u32, cursor: &Cursor) -> Result<Download, Failure> {
         let mail = self.one(uid, "INTERNALDATE BODY.PEEK[HEADER]").await.unwrap_or_default();
         if !self.holds(uid).await? || cursor.is_old(&mail) {
-            return Ok(Outcome::Passed);
+            return Ok(Download::Passed);
         }
         let bytes = match mail.bytes() {
-            [] => stand_in(&self.door.account, &self.folder.name, cursor.validity, uid),
+            [] => stand_in(&self.connector.account, &self.folder.name, cursor.validity, uid),
             headers => headers.to_vec(),
         };
         let full_size = bytes.len() as u64 + 1;
-        Ok(Outcome::Withheld(RawMail::start_of(bytes, full_size, arrival(&mail))))
+        Ok(Download::Withheld(RawMail::start_of(bytes, full_size, arrival(&mail))))
     }
 
-    async fn holds(&mut self, uid: u32) -> Result<bool, MailboxError> {
+    async fn holds(&mut self, uid: u32) -> Result<bool, Failure> {
         Ok(self.session().await?.search(&format!("UID {uid}")).await?.contains(&uid))
     }
 
-    async fn one(&mut self, uid: u32, items: &str) -> Result<Fetched, MailboxError> {
+    async fn one(&mut self, uid: u32, items: &str) -> Result<Attributes, Failure> {
         Ok(self.session().await?.fetch_uids(&[uid], items).await?.mails.remove(&uid).unwrap_or_default())
     }
 }
@@ -116,7 +116,7 @@ fn body_item(first_bytes: Option<u64>) -> String {
 }
 
 /// `None` for the empty text with which servers answer for a mail that they cannot read.
-fn raw_mail(mail: &Fetched, text: Text, limit: u64) -> Option<RawMail> {
+fn raw_mail(mail: &Attributes, text: Text, limit: u64) -> Option<RawMail> {
     if text.sent == 0 && mail.size != Some(0) {
         return None;
     }
@@ -125,13 +125,13 @@ fn raw_mail(mail: &Fetched, text: Text, limit: u64) -> Option<RawMail> {
     Some(RawMail::start_of(text.bytes, full_size, arrival(mail)))
 }
 
-fn arrival(mail: &Fetched) -> Timestamp {
+fn arrival(mail: &Attributes) -> Timestamp {
     let now = Timestamp::now();
     mail.arrived.map_or(now, |arrived| arrived.min(now))
 }
 
 /// Gmail also files a stranger's mail under Sent if it bears the owner's address, but leaves that in the inbox.
-fn is_own(mail: &Fetched) -> bool {
+fn is_own(mail: &Attributes) -> bool {
     let has = |label: &str| mail.labels.iter().any(|has| has.eq_ignore_ascii_case(label));
     (has("\\Sent") || has("\\Draft")) && !has("\\Inbox")
 }

@@ -1,10 +1,10 @@
-//! Reads mail from an IMAP server, and never changes it. Trusts the server for UIDs and arrival times only.
+//! Reads mail from an IMAP server (RFC 9051), and never changes it. Trusts the server for UIDs and arrival times only.
 
+mod access;
 mod commands;
 mod cursor;
 mod download;
 pub mod files;
-mod link;
 mod mark;
 mod resync;
 mod session;
@@ -13,7 +13,7 @@ mod watch;
 mod wire;
 
 use crate::mail::RawMail;
-pub use crate::net::Failure as MailboxError;
+use crate::net::Failure;
 pub use cursor::Cursor;
 pub use survey::Survey;
 pub use watch::{Batch, Watch};

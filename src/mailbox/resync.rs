@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::MailboxError;
+use super::Failure;
 use super::commands::Page;
-use super::cursor::{Backlog, Cursor, MARKS, Sieve};
+use super::cursor::{Backlog, Cursor, MARKS, OldBy};
 use super::mark::{self, Mark};
 use super::session::Session;
 
@@ -13,22 +13,22 @@ const PAGE: u32 = 500;
 const SMALL_FOLDER: u32 = 200;
 
 /// A marked mail under its new UID.
-struct Found {
+struct Marked {
     position: u32,
     uid: u32,
     mark: Mark,
 }
 
-/// A cursor at the start of the renumbered folder, with a sieve for what `old` had passed.
-pub async fn resync(session: &mut Session, old: &Cursor) -> Result<Cursor, MailboxError> {
+/// A cursor at the start of the renumbered folder, which leaves out what `old` had passed.
+pub async fn resync(session: &mut Session, old: &Cursor) -> Result<Cursor, Failure> {
     let (validity, highest_uid) = (session.folder.validity, session.folder.highest_uid.unwrap_or(0));
-    let mut backlog = Backlog { last_uid: highest_uid, sieve: Sieve::Marks };
+    let mut backlog = Backlog { last_uid: highest_uid, old_by: OldBy::Marks };
     if old.backlog.is_some() {
-        backlog.sieve = Sieve::HeaderDate;
+        backlog.old_by = OldBy::HeaderDate;
     } else if old.has_unmarked {
         let found = find_marks(session, old).await?;
         if !found.is_empty() || session.folder.count > SMALL_FOLDER {
-            backlog.sieve = Sieve::HeaderDate;
+            backlog.old_by = OldBy::HeaderDate;
         }
         if let Some(last) = found.last().filter(|_| order_is_kept(&found, old)) {
             backlog.last_uid = last.uid;
@@ -38,13 +38,13 @@ pub async fn resync(session: &mut Session, old: &Cursor) -> Result<Cursor, Mailb
 }
 
 /// Looks from the end, where the marked mail usually is. A page that the server refuses just yields none.
-async fn find_marks(session: &mut Session, old: &Cursor) -> Result<Vec<Found>, MailboxError> {
+async fn find_marks(session: &mut Session, old: &Cursor) -> Result<Vec<Marked>, Failure> {
     let mut found = Vec::new();
     let mut position = session.folder.count;
     while position > 0 && found.len() < old.marks.len() && session.is_usable() {
         let page = session.fetch_up_to(position, PAGE, mark::FIELDS).await?;
         let with_text = page.mails.into_iter().filter(|(_, mail)| mail.text.is_some());
-        let marked = with_text.map(|(uid, mail)| Found { position: mail.position, uid, mark: Mark::of(mail.bytes()) });
+        let marked = with_text.map(|(uid, mail)| Marked { position: mail.position, uid, mark: Mark::of(mail.bytes()) });
         found.extend(marked.filter(|mail| old.marks.contains(&mail.mark)));
         position = position.saturating_sub(PAGE);
     }
@@ -53,7 +53,7 @@ async fn find_marks(session: &mut Session, old: &Cursor) -> Result<Vec<Found>, M
 }
 
 /// If the marked mails still stand together and in order, whatever follows them is new.
-fn order_is_kept(found: &[Found], old: &Cursor) -> bool {
+fn order_is_kept(found: &[Marked], old: &Cursor) -> bool {
     let mut marks = old.marks.iter();
     found.is_sorted_by(|a, b| a.position.checked_add(1) == Some(b.position))
         && found.iter().all(|mail| marks.any(|mark| *mark == mail.mark))
@@ -69,10 +69,10 @@ pub async fn leave_backlog(session: &mut Session, cursor: &mut Cursor) {
             return;
         }
         // Marks are worth a second try, but not worth holding up new mail for.
-        Err(error) => Page { mails: Default::default(), answer: Err(error.to_string()) },
+        Err(error) => Page { mails: Default::default(), completion: Err(error.to_string()) },
     };
     let passed = page.mails.range(..=backlog.last_uid).map(|(_, mail)| mail).filter(|mail| mail.text.is_some());
     cursor.marks = passed.map(|mail| Mark::of(mail.bytes())).collect();
-    cursor.has_unmarked = page.answer.is_err() || page.mails.len() < session.folder.count as usize;
+    cursor.has_unmarked = page.completion.is_err() || page.mails.len() < session.folder.count as usize;
     (cursor.last_uid, cursor.backlog, cursor.stuck_since) = (backlog.last_uid, None, None);
 }

@@ -9,12 +9,12 @@ use async_imap::imap_proto::{Capability, MailboxDatum, RequestId, Response, Resp
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, timeout_at};
 
-use super::MailboxError;
+use super::Failure;
 use super::wire::{Text, Wire};
-use crate::net::{self, Login, Pace, Secret, server_words};
+use crate::net::{self, Deadline, Login, Secret, server_words};
 
-/// How a command ended. `Err` holds the server's words for NO, BAD or BYE.
-pub type Answer = Result<(), String>;
+/// How a command ended (RFC 9051, 7.1). `Err` holds the server's words for NO, BAD or BYE.
+pub type Completion = Result<(), String>;
 
 /// Response codes with which a refusal is not about the password or the folder (RFC 5530).
 const PASSING_TROUBLE: [&str; 4] = ["[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]"];
@@ -25,7 +25,7 @@ pub fn is_passing(said: &str) -> bool {
 
 pub struct Session {
     imap: async_imap::Session<Wire>,
-    pace: Pace,
+    deadline: Deadline,
     capabilities: Vec<String>,
     /// False from the start of a command to its tagged reply, so also after an error or a dropped future.
     in_step: bool,
@@ -44,15 +44,15 @@ pub struct FolderState {
 }
 
 enum Event {
-    Done(Answer),
+    Done(Completion),
     Continue,
     Other,
 }
 
 impl Session {
-    pub async fn log_in(server: &net::Client, login: &Login, max_text: u64) -> Result<Self, MailboxError> {
+    pub async fn log_in(server: &net::Client, login: &Login, max_text: u64) -> Result<Self, Failure> {
         let mut session = login.attempt(async |secret| Self::connect(server, login, secret, max_text).await).await?;
-        // Asked only now, since iCloud names IDLE after login only. 163.com opens no folder before ID.
+        // Asked only now, since iCloud names IDLE after login only. 163.com opens no folder before ID (RFC 2971).
         let _ = session.command("CAPABILITY", |_, _| {}).await?;
         if session.can("ID") {
             let _ = session.command("ID (\"name\" \"mailmoat\")", |_, _| {}).await?;
@@ -60,22 +60,17 @@ impl Session {
         Ok(session)
     }
 
-    async fn connect(
-        server: &net::Client,
-        login: &Login,
-        secret: &Secret,
-        max_text: u64,
-    ) -> Result<Self, MailboxError> {
+    async fn connect(server: &net::Client, login: &Login, secret: &Secret, max_text: u64) -> Result<Self, Failure> {
         let stream = server.connect().await?;
-        let pace = stream.pace();
+        let deadline = stream.deadline();
         let mut client = async_imap::Client::new(Wire::new(stream, max_text));
-        let greeting = pace.keep(client.read_response()).await?.map_err(|error| broken(&pace, &error))?;
+        let greeting = deadline.bound(client.read_response()).await?.map_err(|error| broken(&deadline, &error))?;
         let offered = match greeting.as_ref().map(|greeting| greeting.parsed()) {
             Some(Response::Data { status: Status::Ok, outcome }) => match &outcome.code {
                 Some(ResponseCode::Capabilities(offered)) => names(offered),
                 _ => Vec::new(),
             },
-            _ => return Err(turned_away(&pace, &server_words(&client.get_ref().last_words(), None))),
+            _ => return Err(turned_away(&deadline, &server_words(&client.get_ref().last_words(), None))),
         };
 
         let (user, value) = (login.user(), secret.value().expose_secret());
@@ -89,20 +84,21 @@ impl Session {
                     client.authenticate("XOAUTH2", sasl(format!("user={user}\x01auth=Bearer {value}\x01\x01"))).await
                 }
                 Secret::Password(_) if fits_login => client.login(user, value).await,
+                // RFC 4616, 2.
                 Secret::Password(_) => client.authenticate("PLAIN", sasl(format!("\0{user}\0{value}"))).await,
             }
         };
-        match pace.keep(attempt).await? {
+        match deadline.bound(attempt).await? {
             Ok(imap) => {
-                Ok(Self { imap, pace, capabilities: Vec::new(), in_step: true, folder: FolderState::default() })
+                Ok(Self { imap, deadline, capabilities: Vec::new(), in_step: true, folder: FolderState::default() })
             }
             Err((Error::No(_) | Error::Bad(_), client)) => {
                 let raw = client.get_ref().last_words();
                 let said = server_words(&raw, Some(secret));
-                Err(if is_passing(&raw) { turned_away(&pace, &said) } else { login.refused(server, &said) })
+                Err(if is_passing(&raw) { turned_away(&deadline, &said) } else { login.refused(server, &said) })
             }
-            Err((Error::Io(error), _)) => Err(broken(&pace, &error)),
-            Err(_) => Err(broken(&pace, &io::ErrorKind::InvalidData.into())),
+            Err((Error::Io(error), _)) => Err(broken(&deadline, &error)),
+            Err(_) => Err(broken(&deadline, &io::ErrorKind::InvalidData.into())),
         }
     }
 
@@ -115,7 +111,7 @@ impl Session {
     }
 
     pub fn server(&self) -> String {
-        self.pace.url().to_string()
+        self.deadline.url().to_string()
     }
 
     /// Hands each untagged response to `each`, with the mail text that came in it.
@@ -123,38 +119,34 @@ impl Session {
         &mut self,
         command: &str,
         mut each: impl FnMut(&Response, Option<Text>),
-    ) -> Result<Answer, MailboxError> {
+    ) -> Result<Completion, Failure> {
         let tag = self.send(command).await?;
         self.finish(&tag, &mut each).await
     }
 
     /// For a command that has to succeed.
-    pub async fn require(
-        &mut self,
-        command: &str,
-        each: impl FnMut(&Response, Option<Text>),
-    ) -> Result<(), MailboxError> {
+    pub async fn require(&mut self, command: &str, each: impl FnMut(&Response, Option<Text>)) -> Result<(), Failure> {
         self.command(command, each).await?.map_err(|said| self.turned_away(&said))
     }
 
-    pub fn turned_away(&self, said: &str) -> MailboxError {
-        turned_away(&self.pace, &server_words(said, None))
+    pub fn turned_away(&self, said: &str) -> Failure {
+        turned_away(&self.deadline, &server_words(said, None))
     }
 
-    /// Waits in IDLE for news, but no longer than `longest`, however many keepalives come.
-    pub async fn idle(&mut self, longest: Duration) -> Result<(), MailboxError> {
+    /// Waits in IDLE (RFC 2177) for news, but no longer than `longest`, however many keepalives come.
+    pub async fn idle(&mut self, longest: Duration) -> Result<(), Failure> {
         let until = Instant::now() + longest;
-        let (pace, ignore) = (self.pace.clone(), &mut |_: &Response, _| {});
+        let (deadline, ignore) = (self.deadline.clone(), &mut |_: &Response, _| {});
         let tag = self.send("IDLE").await?;
         let begin = async {
             loop {
                 match self.next(&tag, ignore).await? {
                     Event::Other => {}
-                    event => return Ok::<_, MailboxError>(event),
+                    event => return Ok::<_, Failure>(event),
                 }
             }
         };
-        if let Event::Done(_) = pace.keep(begin).await?? {
+        if let Event::Done(_) = deadline.bound(begin).await?? {
             self.capabilities.retain(|name| name != "IDLE");
             return Ok(());
         }
@@ -165,8 +157,8 @@ impl Session {
                 return Ok(());
             }
         }
-        let sent = pace.keep(self.imap.run_command_untagged("DONE")).await?;
-        sent.map_err(|_| broken(&pace, &io::ErrorKind::BrokenPipe.into()))?;
+        let sent = deadline.bound(self.imap.run_command_untagged("DONE")).await?;
+        sent.map_err(|_| broken(&deadline, &io::ErrorKind::BrokenPipe.into()))?;
         self.finish(&tag, ignore).await.map(drop)
     }
 
@@ -176,38 +168,38 @@ impl Session {
         }
     }
 
-    async fn send(&mut self, command: &str) -> Result<RequestId, MailboxError> {
-        let closed = broken(&self.pace, &io::ErrorKind::BrokenPipe.into());
+    async fn send(&mut self, command: &str) -> Result<RequestId, Failure> {
+        let closed = broken(&self.deadline, &io::ErrorKind::BrokenPipe.into());
         if !std::mem::take(&mut self.in_step) {
             return Err(closed);
         }
-        self.pace.keep(self.imap.run_command(command)).await?.map_err(|_| closed)
+        self.deadline.bound(self.imap.run_command(command)).await?.map_err(|_| closed)
     }
 
     async fn finish(
         &mut self,
         tag: &RequestId,
         each: &mut impl FnMut(&Response, Option<Text>),
-    ) -> Result<Answer, MailboxError> {
-        let pace = self.pace.clone();
+    ) -> Result<Completion, Failure> {
+        let deadline = self.deadline.clone();
         let read = async {
             loop {
-                if let Event::Done(answer) = self.next(tag, each).await? {
-                    return Ok(answer);
+                if let Event::Done(completion) = self.next(tag, each).await? {
+                    return Ok(completion);
                 }
             }
         };
-        pace.keep(read).await?
+        deadline.bound(read).await?
     }
 
     async fn next(
         &mut self,
         tag: &RequestId,
         each: &mut impl FnMut(&Response, Option<Text>),
-    ) -> Result<Event, MailboxError> {
+    ) -> Result<Event, Failure> {
         let response = self.imap.read_response().await;
         let response = response.and_then(|response| response.ok_or(io::ErrorKind::UnexpectedEof.into()));
-        let response = response.map_err(|error| broken(&self.pace, &error))?;
+        let response = response.map_err(|error| broken(&self.deadline, &error))?;
         let wire = self.imap.get_mut();
         let text = wire.take_text();
         let folder = &mut self.folder;
@@ -245,26 +237,23 @@ impl async_imap::Authenticator for Sasl {
     type Response = String;
 
     fn process(&mut self, _challenge: &[u8]) -> String {
-        self.0.take().map(|message| message.expose_secret().into()).unwrap_or_default()
+        self.0.take().map_or_default(|message| message.expose_secret().into())
     }
 }
 
 fn names(capabilities: &[Capability]) -> Vec<String> {
-    let name = |capability: &Capability| match capability {
-        Capability::Atom(name) => Some(name.to_ascii_uppercase()),
-        _ => None,
-    };
+    let name = |offer: &Capability| if let Capability::Atom(name) = offer { Some(name.to_uppercase()) } else { None };
     capabilities.iter().filter_map(name).collect()
 }
 
-fn broken(pace: &Pace, error: &io::Error) -> MailboxError {
+fn broken(deadline: &Deadline, error: &io::Error) -> Failure {
     let why = match error.kind() {
         io::ErrorKind::UnexpectedEof | io::ErrorKind::BrokenPipe => "the server closed it".into(),
         _ => server_words(&error.to_string(), None),
     };
-    MailboxError::Unreachable(format!("the connection to {} broke off: {why}. Check the server.", pace.url()))
+    Failure::Unreachable(format!("the connection to {} broke off: {why}. Check the server.", deadline.url()))
 }
 
-fn turned_away(pace: &Pace, said: &str) -> MailboxError {
-    MailboxError::Unreachable(format!("{} will not serve us just now: {said}. If this lasts, see its log.", pace.url()))
+fn turned_away(deadline: &Deadline, said: &str) -> Failure {
+    Failure::Unreachable(format!("{} will not serve us just now: {said}. If this lasts, see its log.", deadline.url()))
 }

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use super::access::{Connector, FolderAccess, missing};
 use super::commands::Listed;
 use super::cursor::Cursor;
-use super::download::Outcome;
-use super::link::{Door, Link, missing};
-use super::{MailboxError, RawMail};
+use super::download::Download;
+use super::{Failure, RawMail};
 use crate::config::{Account, Folder};
 
 pub struct Survey {
-    link: Link,
+    access: FolderAccess,
     folders: Vec<Folder>,
     pub server: String,
     pub has_idle: bool,
@@ -31,10 +31,10 @@ pub struct Place {
 
 impl Survey {
     /// Logs in once, and opens every watched folder.
-    pub async fn of(account: &Account, state_dir: &Path, max_mail_bytes: u64) -> Result<Self, MailboxError> {
-        let door = Rc::new(Door::new(account, state_dir, max_mail_bytes));
-        let mut link = Link::new(door, Folder { name: "INBOX".into(), required: true });
-        let session = link.session().await?;
+    pub async fn of(account: &Account, state_dir: &Path, max_mail_bytes: u64) -> Result<Self, Failure> {
+        let connector = Rc::new(Connector::new(account, state_dir, max_mail_bytes));
+        let mut access = FolderAccess::new(connector, Folder { name: "INBOX".into(), required: true });
+        let session = access.session().await?;
         let listed = session.list().await?;
         let (mut folders, mut watched, mut sees_everything) = (Vec::new(), Vec::new(), false);
         for folder in account.folders() {
@@ -57,17 +57,17 @@ impl Survey {
         let names = listed.iter().filter(can_hold_unseen_mail).map(Listed::name);
         let unwatched = names.filter(|name| watched.iter().all(|(watched, _)| watched != name)).collect();
         let (server, has_idle) = (session.server(), session.can("IDLE"));
-        Ok(Self { link, folders, server, has_idle, watched, unwatched })
+        Ok(Self { access, folders, server, has_idle, watched, unwatched })
     }
 
     /// The last `count` mails to arrive in the watched folders, newest first.
-    pub async fn newest(&mut self, count: u16) -> Result<Vec<Place>, MailboxError> {
+    pub async fn newest(&mut self, count: u16) -> Result<Vec<Place>, Failure> {
         let mut places = Vec::<(Option<Timestamp>, Place)>::new();
         for folder in &self.folders {
-            self.link.turn_to(folder);
-            let session = self.link.session().await?;
+            self.access.turn_to(folder);
+            let session = self.access.session().await?;
             let page = session.fetch_up_to(session.folder.count, count.into(), "INTERNALDATE").await?;
-            page.answer.map_err(|said| session.turned_away(&said))?;
+            page.completion.map_err(|said| session.turned_away(&said))?;
             let place = |uid| Place { folder: folder.clone(), uid };
             places.extend(page.mails.into_iter().map(|(uid, mail)| (mail.arrived, place(uid))));
         }
@@ -76,18 +76,18 @@ impl Survey {
     }
 
     /// `None` for a mail that the daemon would leave out, or that the server does not hand over.
-    pub async fn mail(&mut self, place: &Place) -> Result<Option<RawMail>, MailboxError> {
-        if self.link.folder != place.folder {
-            self.link.turn_to(&place.folder);
+    pub async fn mail(&mut self, place: &Place) -> Result<Option<RawMail>, Failure> {
+        if self.access.folder != place.folder {
+            self.access.turn_to(&place.folder);
         }
         let takes_all = Cursor { backlog: None, ..Cursor::first(0, 0, 0) };
-        Ok(match self.link.download(&[place.uid], &takes_all).await?.pop() {
-            Some(Outcome::Mail(mail)) => Some(mail),
+        Ok(match self.access.download(&[place.uid], &takes_all).await?.pop() {
+            Some(Download::Mail(mail)) => Some(mail),
             _ => None,
         })
     }
 
     pub async fn close(self) {
-        self.link.close().await;
+        self.access.close().await;
     }
 }

@@ -16,7 +16,7 @@ use secrecy::ExposeSecret;
 use crate::config::{ConfigError, SecretError, Trust};
 use crate::safe_text::SafeText;
 pub use login::{Login, Secret};
-pub use stream::{Client, Pace, Stream};
+pub use stream::{Client, Deadline, Stream};
 pub use tls::crypto_provider;
 
 const HTTP_DEADLINE: Duration = Duration::from_secs(30);
@@ -49,7 +49,7 @@ impl From<SecretError> for Failure {
 
 /// Talks to the host of a URL and to no other: no proxy, and no redirect. It trusts `ca_file` and the system's roots.
 pub fn http_client(ca_file: Option<PathBuf>) -> Result<reqwest::Client, Failure> {
-    let verifier = tls::Verifier::new(&ca_file.map_or(Trust::System, Trust::CaFile))?.with_system_roots();
+    let verifier = tls::CertificateCheck::new(&ca_file.map_or(Trust::System, Trust::CaFile))?.with_system_roots();
     reqwest::Client::builder()
         .tls_backend_preconfigured(Arc::new(verifier).client_config()?)
         .redirect(reqwest::redirect::Policy::none())

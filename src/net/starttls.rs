@@ -1,4 +1,5 @@
-//! The few plain-text lines before STARTTLS. lettre's own upgrade cannot pin a certificate, and async-imap has none.
+//! The few plain-text lines before STARTTLS (RFC 9051, 6.2.1; RFC 3207).
+//! lettre's own upgrade cannot pin a certificate, and async-imap has none.
 
 use std::io::{Error, ErrorKind, Result};
 
@@ -35,7 +36,7 @@ pub async fn negotiate(tcp: &mut TcpStream, protocol: Protocol) -> Result<()> {
             exchange(plain, "STARTTLS\r\n", is_last).await?.starts_with("220")
         }
     };
-    // Whatever follows the go-ahead in the clear was put there by someone else.
+    // Whatever follows the go-ahead in the clear was put there by someone else (RFC 3207, 6).
     if agreed && plain.buffer().is_empty() { Ok(()) } else { Err(ErrorKind::Unsupported.into()) }
 }
 
@@ -47,9 +48,9 @@ async fn exchange(plain: &mut Plain<'_>, command: &str, is_last: impl Fn(&str) -
         if plain.read_until(b'\n', &mut line).await? == 0 {
             return Err(ErrorKind::UnexpectedEof.into());
         }
-        let line = String::from_utf8_lossy(&line);
+        let line = String::from_utf8_lossy_owned(line);
         if is_last(&line) {
-            return Ok(line.into());
+            return Ok(line);
         }
     }
 }

@@ -17,7 +17,7 @@ use tokio_rustls::client::TlsStream;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tokio_rustls::{TlsConnector, rustls};
 
-use super::tls::{self, Verifier};
+use super::tls::{self, CertificateCheck};
 use super::{Failure, server_words, starttls};
 use crate::config::{Fingerprint, Server, ServerUrl};
 
@@ -27,32 +27,28 @@ const PROGRESS_BYTES: usize = 2048;
 const HEAD_START: Duration = Duration::from_millis(250);
 
 /// Connects to one server.
-pub struct Client(Server);
+pub struct Client(pub Server);
 
 impl Client {
-    pub fn new(server: Server) -> Self {
-        Self(server)
-    }
-
     /// The next thing to read from the stream is the server's greeting.
     pub async fn connect(&self) -> Result<Stream, Failure> {
-        self.connect_with(&Arc::new(Verifier::new(&self.0.trust)?)).await
+        self.connect_with(&Arc::new(CertificateCheck::new(&self.0.trust)?)).await
     }
 
     /// The certificate that the server shows, if it does not count. Nothing is sent over the connection.
     pub async fn untrusted_certificate(&self) -> Option<Fingerprint> {
-        let verifier = Arc::new(Verifier::new(&self.0.trust).ok()?);
+        let verifier = Arc::new(CertificateCheck::new(&self.0.trust).ok()?);
         self.connect_with(&verifier).await.err().and(verifier.last_shown())
     }
 
-    async fn connect_with(&self, verifier: &Arc<Verifier>) -> Result<Stream, Failure> {
+    async fn connect_with(&self, verifier: &Arc<CertificateCheck>) -> Result<Stream, Failure> {
         let Server { url, patience, .. } = &self.0;
         let name = ServerName::try_from(url.host.clone())
             .map_err(|_| Failure::Setup(format!("{url} has no valid host name. Correct it in the config.")))?;
         let connector = TlsConnector::from(Arc::new(verifier.client_config()?));
-        let pace = Pace { moved: Arc::default(), patience: *patience, url: url.clone() };
+        let deadline = Deadline { moved: Arc::default(), patience: *patience, url: url.clone() };
 
-        let mut tcp = pace.keep(dial(url)).await?.map_err(|error| {
+        let mut tcp = deadline.bound(dial(url)).await?.map_err(|error| {
             Failure::Unreachable(format!(
                 "cannot connect to {url}: {error}. Check the host and port, and that the server is running."
             ))
@@ -70,12 +66,12 @@ impl Client {
             )),
             _ => failure,
         };
-        let tls = pace.keep(secure).await.map_err(silent)?.map_err(|error| self.explain(&error, verifier))?;
-        Ok(Stream { tls, unread: if url.starttls { starttls::greeting(url.protocol) } else { b"" }, pace })
+        let tls = deadline.bound(secure).await.map_err(silent)?.map_err(|error| self.explain(&error, verifier))?;
+        Ok(Stream { tls, unread: if url.starttls { starttls::greeting(url.protocol) } else { b"" }, deadline })
     }
 
     /// All of these are worth another try soon: no password has left, and a captive portal looks the same.
-    fn explain(&self, error: &io::Error, verifier: &Verifier) -> Failure {
+    fn explain(&self, error: &io::Error, verifier: &CertificateCheck) -> Failure {
         Failure::Unreachable(match error.get_ref().and_then(|inner| inner.downcast_ref()) {
             Some(rustls::Error::InvalidCertificate(why)) => {
                 format!("the certificate of {self} {}", tls::explain(why, &self.0.trust, verifier.last_shown()))
@@ -120,14 +116,14 @@ async fn dial(url: &ServerUrl) -> io::Result<TcpStream> {
 
 /// The deadline of one connection's steps. It moves on while data does, so a slow download is no time-out.
 #[derive(Debug, Clone)]
-pub struct Pace {
+pub struct Deadline {
     moved: Arc<AtomicUsize>,
     patience: Duration,
     url: ServerUrl,
 }
 
-impl Pace {
-    pub async fn keep<T>(&self, step: impl Future<Output = T>) -> Result<T, Failure> {
+impl Deadline {
+    pub async fn bound<T>(&self, step: impl Future<Output = T>) -> Result<T, Failure> {
         const LOOKS: u32 = 4;
         let mut step = pin!(step);
         let mut idle_looks = 0;
@@ -162,12 +158,12 @@ impl Pace {
 pub struct Stream {
     tls: TlsStream<TcpStream>,
     unread: &'static [u8],
-    pace: Pace,
+    deadline: Deadline,
 }
 
 impl Stream {
-    pub fn pace(&self) -> Pace {
-        self.pace.clone()
+    pub fn deadline(&self) -> Deadline {
+        self.deadline.clone()
     }
 }
 
@@ -182,7 +178,7 @@ impl AsyncRead for Stream {
             let _ = self.tls.get_ref().0.set_quickack(true);
             return Poll::Pending;
         }
-        self.pace.moved.fetch_add(buf.filled().len() - before, Relaxed);
+        self.deadline.moved.fetch_add(buf.filled().len() - before, Relaxed);
         Poll::Ready(Ok(()))
     }
 }
@@ -190,7 +186,7 @@ impl AsyncRead for Stream {
 impl AsyncWrite for Stream {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &[u8]) -> Poll<io::Result<usize>> {
         let written = ready!(Pin::new(&mut self.tls).poll_write(cx, buf))?;
-        self.pace.moved.fetch_add(written, Relaxed);
+        self.deadline.moved.fetch_add(written, Relaxed);
         Poll::Ready(Ok(written))
     }
 

@@ -21,7 +21,7 @@ pub fn crypto_provider() -> Arc<CryptoProvider> {
 
 /// Passes a certificate that is pinned, or that one of the authorities vouches for.
 #[derive(Debug)]
-pub struct Verifier {
+pub struct CertificateCheck {
     pins: Vec<Fingerprint>,
     private: Option<Arc<WebPkiServerVerifier>>,
     asks_system: bool,
@@ -29,7 +29,7 @@ pub struct Verifier {
     last_shown: Mutex<Option<Fingerprint>>,
 }
 
-impl Verifier {
+impl CertificateCheck {
     pub fn new(trust: &Trust) -> Result<Self, Failure> {
         let provider = crypto_provider();
         let (pins, private) = match trust {
@@ -60,6 +60,10 @@ impl Verifier {
         *self.last_shown.lock().ok()?
     }
 
+    fn algorithms(&self) -> crypto::WebPkiSupportedAlgorithms {
+        self.provider.signature_verification_algorithms
+    }
+
     /// Reading the system's roots takes longer than the rest of start-up, so it waits for the first use.
     fn system(&self) -> Result<&'static rustls_platform_verifier::Verifier, Error> {
         static SYSTEM: OnceLock<Option<rustls_platform_verifier::Verifier>> = OnceLock::new();
@@ -76,7 +80,7 @@ fn read_authority(
         Failure::Setup(format!("cannot use ca_file {}: {why}. It must hold certificates as PEM.", path.display()))
     };
     let text = std::fs::read(path).map_err(|error| fault(&error))?;
-    let certificates: Vec<_> = CertificateDer::pem_slice_iter(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text))
+    let certificates: Vec<_> = CertificateDer::pem_slice_iter(text.trim_prefix(b"\xef\xbb\xbf"))
         .collect::<Result<_, _>>()
         .map_err(|_| fault(&"it is damaged"))?;
     let pins = certificates.iter().map(|certificate| Fingerprint::of(certificate)).collect();
@@ -86,7 +90,7 @@ fn read_authority(
     Ok((pins, authority.map_err(|_| fault(&"there is no certificate in it"))?))
 }
 
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for CertificateCheck {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
@@ -116,12 +120,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        crypto::verify_tls12_signature(
-            message,
-            certificate,
-            signature,
-            &self.provider.signature_verification_algorithms,
-        )
+        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms())
     }
 
     fn verify_tls13_signature(
@@ -130,23 +129,18 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        crypto::verify_tls13_signature(
-            message,
-            certificate,
-            signature,
-            &self.provider.signature_verification_algorithms,
-        )
+        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms())
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.provider.signature_verification_algorithms.supported_schemes()
+        self.algorithms().supported_schemes()
     }
 }
 
 /// Why a certificate did not count, and the next step.
 pub fn explain(error: &CertificateError, trust: &Trust, shown: Option<Fingerprint>) -> String {
     use CertificateError::*;
-    let shown = shown.map(|shown| shown.to_string()).unwrap_or_default();
+    let shown = shown.map_or_default(|shown| shown.to_string());
     match (error, trust) {
         (_, Trust::Pin(_)) => {
             format!("is not the pinned one. If you know why it changed, set `pin_sha256 = \"{shown}\"`.")

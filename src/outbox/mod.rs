@@ -12,7 +12,7 @@ use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter,
 use secrecy::ExposeSecret;
 
 use crate::config::{Address, Config, ConfigError};
-use crate::net::{self, Failure, Login, Pace, Secret};
+use crate::net::{self, Deadline, Failure, Login, Secret};
 use crate::notice::Notice;
 use crate::terms::FORWARD_TO;
 pub use reply::SendError;
@@ -30,7 +30,7 @@ pub struct Outbox {
 
 struct Connection {
     smtp: AsyncSmtpConnection,
-    pace: Pace,
+    deadline: Deadline,
     last_used: Instant,
 }
 
@@ -41,11 +41,8 @@ impl Outbox {
         let smtp = config.smtp.as_ref().ok_or_else(|| config.missing("[smtp]", hint))?;
         Self::may_send_from(&smtp.from)?;
         let (server, login) = smtp.submission(&config.accounts)?;
-        let login = match login {
-            Some(login) => Some(Login::new(login, &config.state_dir()?)),
-            None => None,
-        };
-        Ok(Self { from: smtp.from.clone(), server: net::Client::new(server), login, open: None })
+        let login = login.map(|login| config.state_dir().map(|folder| Login::new(login, &folder))).transpose()?;
+        Ok(Self { from: smtp.from.clone(), server: net::Client(server), login, open: None })
     }
 
     /// A build for a .test address must not hand notices to a real provider, where each of them would bounce.
@@ -80,11 +77,11 @@ impl Outbox {
         }
     }
 
-    /// The one SMTP transaction. lettre's own `send` would hide which step was refused.
+    /// The one SMTP transaction (RFC 5321, 3.3). lettre's own `send` would hide which step was refused.
     async fn submit(&mut self, notice: Option<&Notice>) -> Result<(), SendError> {
         let envelope = envelope(&self.from)?;
         let message = notice.map(with_recipient);
-        let Connection { mut smtp, pace, .. } = self.connection().await?;
+        let Connection { mut smtp, deadline, .. } = self.connection().await?;
 
         let needs = [
             (!self.from.as_str().is_ascii(), Extension::SmtpUtfEight, MailParameter::SmtpUtfEight),
@@ -100,26 +97,26 @@ impl Outbox {
             .map(|(_, _, parameter)| parameter)
             .collect();
         let mail = Mail::new(envelope.from().cloned(), parameters);
-        self.expect(250, Step::Sender, pace.keep(smtp.command(mail)).await?)?;
+        self.expect(250, Step::Sender, deadline.bound(smtp.command(mail)).await?)?;
         for recipient in envelope.to() {
-            let reply = pace.keep(smtp.command(Rcpt::new(recipient.clone(), Vec::new()))).await?;
+            let reply = deadline.bound(smtp.command(Rcpt::new(recipient.clone(), Vec::new()))).await?;
             self.expect(250, Step::Recipient, reply)?;
         }
         if let Some(message) = message {
-            self.expect(354, Step::Data, pace.keep(smtp.command(Data)).await?)?;
+            self.expect(354, Step::Data, deadline.bound(smtp.command(Data)).await?)?;
             // Filters may take their time here, and giving up early would send the notice twice.
-            self.expect(250, Step::Message, pace.relaxed(3).keep(smtp.message(&message)).await?)?;
+            self.expect(250, Step::Message, deadline.relaxed(3).bound(smtp.message(&message)).await?)?;
         } else {
-            self.expect(250, Step::Greeting, pace.keep(smtp.command(Rset)).await?)?;
+            self.expect(250, Step::Greeting, deadline.bound(smtp.command(Rset)).await?)?;
         }
-        self.open = Some(Connection { smtp, pace, last_used: Instant::now() });
+        self.open = Some(Connection { smtp, deadline, last_used: Instant::now() });
         Ok(())
     }
 
     /// The connection of the last notice if it still answers, else a new one.
     async fn connection(&mut self) -> Result<Connection, SendError> {
         if let Some(mut open) = self.open.take().filter(|open| open.last_used.elapsed() < REUSE_WITHIN)
-            && open.pace.keep(open.smtp.test_connected()).await.unwrap_or(false)
+            && open.deadline.bound(open.smtp.test_connected()).await.unwrap_or(false)
         {
             return Ok(open);
         }
@@ -131,9 +128,9 @@ impl Outbox {
 
     async fn connect(&self, login: Option<(&Login, &Secret)>) -> Result<Connection, Failure> {
         let stream = self.server.connect().await?;
-        let pace = stream.pace();
+        let deadline = stream.deadline();
         let hello = ClientId::default();
-        let greeted = pace.keep(AsyncSmtpConnection::connect_with_transport(Box::new(stream), &hello)).await?;
+        let greeted = deadline.bound(AsyncSmtpConnection::connect_with_transport(Box::new(stream), &hello)).await?;
         let mut smtp = greeted.map_err(|error| self.failure(Step::Greeting, &error, None))?;
 
         // A relay that offers no login may need none. If it does, it says so at the next step.
@@ -144,10 +141,10 @@ impl Outbox {
                 Secret::Token(_) => &[Mechanism::Xoauth2],
             };
             let credentials = Credentials::new(login.user().into(), secret.value().expose_secret().into());
-            let reply = pace.keep(smtp.auth(mechanisms, &credentials)).await?;
+            let reply = deadline.bound(smtp.auth(mechanisms, &credentials)).await?;
             reply.map_err(|error| self.failure(Step::Login, &error, Some((login, secret))))?;
         }
-        Ok(Connection { smtp, pace, last_used: Instant::now() })
+        Ok(Connection { smtp, deadline, last_used: Instant::now() })
     }
 }
 

@@ -98,7 +98,7 @@ impl Outbox {
 }
 
 fn words(error: &Error, secret: Option<&Secret>) -> String {
-    let code = error.status().map(|code| format!("{code} ")).unwrap_or_default();
-    let text = error.source().map(ToString::to_string).unwrap_or_default();
+    let code = error.status().map_or_default(|code| format!("{code} "));
+    let text = error.source().map_or_default(ToString::to_string);
     server_words(&format!("{code}{text}"), secret)
 }

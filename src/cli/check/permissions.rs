@@ -11,15 +11,14 @@ use super::Report;
 use crate::config::Config;
 
 /// What others may not do with a file, and how to stop them.
-struct Rule {
+struct Permission {
     bits: u32,
     danger: &'static str,
     mode: &'static str,
 }
 
-const SECRET: Rule = Rule { bits: 0o077, danger: "is open to other users", mode: "600" };
-const FOLDER: Rule = Rule { bits: 0o077, danger: "is open to other users", mode: "700" };
-const CONFIG: Rule = Rule { bits: 0o002, danger: "can be changed by any user", mode: "go-w" };
+const SECRET: Permission = Permission { bits: 0o077, danger: "is open to other users", mode: "600" };
+const CONFIG: Permission = Permission { bits: 0o002, danger: "can be changed by any user", mode: "go-w" };
 
 pub(super) fn check(config: &Config, report: &mut Report) -> io::Result<()> {
     let accounts = config.accounts.iter().flat_map(|account| account.secret_files());
@@ -47,7 +46,7 @@ fn state_faults(folder: &Path) -> Vec<String> {
         return vec![format!("cannot keep state in {folder}. Run the command as its owner, or correct `state_dir`.")];
     }
     // A closed folder protects everything in it.
-    if fault(folder, &FOLDER).is_none() {
+    if fault(folder, &SECRET).is_none() {
         return Vec::new();
     }
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -59,12 +58,12 @@ fn state_faults(folder: &Path) -> Vec<String> {
 }
 
 /// A missing file is left to the check that needs it.
-fn fault(path: &Path, rule: &Rule) -> Option<String> {
+fn fault(path: &Path, wanted: &Permission) -> Option<String> {
     // systemd shares a credential by an access list, which shows as a group bit.
     let is_credential = std::env::var_os("CREDENTIALS_DIRECTORY").is_some_and(|folder| path.starts_with(folder));
     let mode = path.metadata().ok()?.mode() & 0o777;
-    (mode & rule.bits != 0 && !is_credential).then(|| {
+    (mode & wanted.bits != 0 && !is_credential).then(|| {
         let path = path.display();
-        format!("{path} {} (mode {mode:o}). Run: chmod {} {path}", rule.danger, rule.mode)
+        format!("{path} {} (mode {mode:o}). Run: chmod {} {path}", wanted.danger, wanted.mode)
     })
 }

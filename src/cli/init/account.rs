@@ -10,8 +10,8 @@ use super::Setup;
 use crate::cli::terminal::{self, GOOD};
 use crate::cli::{check, login};
 use crate::config::{Account, Address, ConfigError, Provider, ServerUrl, Trust};
-use crate::mailbox::{MailboxError, Survey};
-use crate::net;
+use crate::mailbox::Survey;
+use crate::net::{self, Failure};
 use crate::outbox::{Outbox, SendError};
 
 const PASSWORD_TRIES: usize = 3;
@@ -129,7 +129,7 @@ impl Setup {
         if server.trust != Trust::System {
             return Ok(());
         }
-        let Some(shown) = net::Client::new(server).untrusted_certificate().await else { return Ok(()) };
+        let Some(shown) = net::Client(server).untrusted_certificate().await else { return Ok(()) };
         let doubt = format!("This system does not trust the server's certificate, whose SHA-256 is\n  {shown}");
         if !self.dialogue.is_live {
             bail!("{doubt}\nGive its CA with --ca-file, or compare that value and give it with --pin-sha256.");
@@ -192,7 +192,7 @@ impl Setup {
             let account = self.account()?;
             tries += 1;
             match Survey::of(&account, &state_dir, HEADER_BYTES).await.map_err(|error| without_files(error, &account)) {
-                Err(MailboxError::Refused(why)) if was_typed && tries < PASSWORD_TRIES => {
+                Err(Failure::Refused(why)) if was_typed && tries < PASSWORD_TRIES => {
                     terminal::remark(why);
                     account.secret_files().for_each(|file| self.files.take_back(file));
                     let user = account.credentials()?.user;
@@ -281,11 +281,9 @@ impl Setup {
 }
 
 /// The copy of a refused password is taken back, so the advice must not point to it.
-fn without_files(error: MailboxError, account: &Account) -> MailboxError {
-    let MailboxError::Refused(why) = error else { return error };
-    MailboxError::Refused(
-        account.secret_files().fold(why, |why, file| why.replace(&format!(" in {}", file.display()), "")),
-    )
+fn without_files(error: Failure, account: &Account) -> Failure {
+    let Failure::Refused(why) = error else { return error };
+    Failure::Refused(account.secret_files().fold(why, |why, file| why.replace(&format!(" in {}", file.display()), "")))
 }
 
 /// Lets a bare host, or a host and port, stand for a URL. The usual STARTTLS ports get that scheme.

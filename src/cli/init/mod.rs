@@ -107,7 +107,7 @@ pub async fn run(args: Args, path: Option<&Path>) -> anyhow::Result<ExitCode> {
         true => ("sudo ", Some("sudo systemctl enable --now mailmoat")),
         false => ("", None),
     };
-    let config = path.map(|path| format!(" --config {}", path.display())).unwrap_or_default();
+    let config = path.map_or_default(|path| format!(" --config {}", path.display()));
     if args.offline && setup.config()?.accounts.iter().any(|account| matches!(account.oauth(), Ok(Some(_)))) {
         writeln!(out, "  {sudo}mailmoat{config} login")?;
     }

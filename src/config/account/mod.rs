@@ -102,7 +102,7 @@ impl Account {
     }
 
     pub fn credentials(&self) -> Result<Credentials, ConfigError> {
-        let hint = self.preset().map_or("", |preset| preset.login_hint);
+        let hint = self.preset().map_or_default(|preset| preset.login_hint);
         let proof = match (self.oauth()?, password(&self.password_file, &self.password_command)) {
             (Some(oauth), _) => Proof::OAuth(Box::new(oauth)),
             (None, Some(proof)) => proof,
@@ -234,7 +234,7 @@ impl Smtp {
         // iCloud alone takes another name for SMTP than for IMAP.
         let account_user = account.filter(|_| provider != Some(Provider::Icloud)).and_then(|it| it.user.as_deref());
         let user = self.user.as_deref().or(account_user).unwrap_or(login).into();
-        let hint = preset.map_or("", |preset| preset.login_hint);
+        let hint = preset.map_or_default(|preset| preset.login_hint);
         let server = Server { url, trust, patience: seconds(self.timeout_seconds).unwrap_or(PATIENCE) };
         Ok((server, proof.map(|proof| Credentials { user, proof, hint })))
     }
@@ -265,9 +265,10 @@ fn one_day() -> u16 {
 }
 
 fn at_most_one<E: serde::de::Error>(given: &[bool], keys: &str) -> Result<(), E> {
-    match given.iter().filter(|given| **given).count() {
-        0 | 1 => Ok(()),
-        _ => Err(E::custom(format!("keep only one of {keys}"))),
+    if given.iter().filter(|given| **given).count() > 1 {
+        Err(E::custom(format!("keep only one of {keys}")))
+    } else {
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use aws_lc_rs::digest::{SHA256, digest};
 use serde::Deserialize;
 use url::{Host, Url};
 
@@ -25,6 +26,7 @@ pub struct ServerUrl {
     pub port: u16,
 }
 
+/// RFC 8314, 3.
 const SCHEMES: [(&str, Protocol, bool, u16); 4] = [
     ("imaps", Protocol::Imap, false, 993),
     ("imap", Protocol::Imap, true, 143),
@@ -73,9 +75,7 @@ pub struct Fingerprint([u8; 32]);
 
 impl Fingerprint {
     pub fn of(certificate: &[u8]) -> Self {
-        let mut bytes = [0; 32];
-        bytes.copy_from_slice(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, certificate).as_ref());
-        Self(bytes)
+        Self(digest(&SHA256, certificate).as_ref().try_into().unwrap_or_default())
     }
 }
 

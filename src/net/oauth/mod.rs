@@ -100,7 +100,7 @@ async fn send(http: &reqwest::Client, request: HttpRequest) -> Result<HttpRespon
     Ok(response)
 }
 
-/// A response without a refresh token leaves the `earlier` one in force.
+/// A response without a refresh token leaves the `earlier` one in force (RFC 6749, 6).
 fn grant_of(response: &BasicTokenResponse, earlier: Option<SecretString>) -> Grant {
     let now = Timestamp::now();
     Grant {

@@ -1,4 +1,4 @@
-//! The first sign-in: by device code where the provider has it, else by a redirect to loopback with PKCE.
+//! The first sign-in: by device code (RFC 8628), or by a redirect to loopback (RFC 8252, 7.3) with PKCE (RFC 7636).
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -102,10 +102,10 @@ impl Tokens {
 }
 
 /// The code, or the provider's reason.
-type Answer = Result<AuthorizationCode, String>;
+type Consent = Result<AuthorizationCode, String>;
 
 /// Serves connections side by side, since browsers open some that they never use.
-async fn redirected(listener: &TcpListener, state: &CsrfToken) -> io::Result<Answer> {
+async fn redirected(listener: &TcpListener, state: &CsrfToken) -> io::Result<Consent> {
     let mut visits = FuturesUnordered::new();
     loop {
         tokio::select! {
@@ -117,7 +117,7 @@ async fn redirected(listener: &TcpListener, state: &CsrfToken) -> io::Result<Ans
     }
 }
 
-async fn serve(mut browser: TcpStream, state: &CsrfToken) -> io::Result<Option<Answer>> {
+async fn serve(mut browser: TcpStream, state: &CsrfToken) -> io::Result<Option<Consent>> {
     let mut lines = BufReader::new((&mut browser).take(64 << 10)).lines();
     let request = lines.next_line().await?.unwrap_or_default();
     while lines.next_line().await?.is_some_and(|header| !header.is_empty()) {}
@@ -132,7 +132,7 @@ async fn serve(mut browser: TcpStream, state: &CsrfToken) -> io::Result<Option<A
 }
 
 /// `None` unless the address carries our `state`.
-fn answer_in(address: &str, state: &CsrfToken) -> Option<Answer> {
+fn answer_in(address: &str, state: &CsrfToken) -> Option<Consent> {
     let (_, query) = address.trim().split_once('?')?;
     let value = |key: &str| {
         url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == key).map(|(_, value)| value.into_owned())

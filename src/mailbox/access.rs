@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 
-use super::MailboxError;
+use super::Failure;
 use super::commands::Listed;
 use super::session::Session;
 use crate::config::{Account, Folder};
@@ -15,24 +15,24 @@ use crate::net::{self, Login};
 /// After this long, a refusal that another folder met says nothing about the password.
 const REFUSAL_HOLDS: Duration = Duration::from_secs(30 * 60);
 
-/// The way into one account.
-pub struct Door {
-    way: Result<(net::Client, Login), MailboxError>,
+/// Logs in to one account.
+pub struct Connector {
+    way: Result<(net::Client, Login), Failure>,
     pub account: String,
     pub max_mail_bytes: u64,
     /// Held during a login, so that there is one at a time.
-    refusal: Mutex<Option<(Instant, MailboxError)>>,
+    refusal: Mutex<Option<(Instant, Failure)>>,
 }
 
-impl Door {
+impl Connector {
     pub fn new(account: &Account, state_dir: &Path, max_mail_bytes: u64) -> Self {
-        let way = || Ok((net::Client::new(account.server()?), Login::new(account.credentials()?, state_dir)));
+        let way = || Ok((net::Client(account.server()?), Login::new(account.credentials()?, state_dir)));
         Self { way: way(), account: account.address.to_string(), max_mail_bytes, refusal: Mutex::new(None) }
     }
 
     /// A caller who has not `heard` of the last refusal gets that instead of a try of its own. So each round of
     /// retries costs one wrong password, however many folders there are.
-    pub async fn enter(&self, heard: &mut Option<Instant>) -> Result<Session, MailboxError> {
+    pub async fn log_in(&self, heard: &mut Option<Instant>) -> Result<Session, Failure> {
         let (server, login) = self.way.as_ref().map_err(Clone::clone)?;
         let mut refusal = self.refusal.lock().await;
         if let Some((when, error)) = &*refusal
@@ -43,15 +43,15 @@ impl Door {
         }
         let outcome = Session::log_in(server, login, self.max_mail_bytes).await;
         *refusal = match &outcome {
-            Err(error @ MailboxError::Refused(_)) => Some((*heard.insert(Instant::now()), error.clone())),
+            Err(error @ Failure::Refused(_)) => Some((*heard.insert(Instant::now()), error.clone())),
             _ => None,
         };
         outcome
     }
 }
 
-pub struct Link {
-    pub door: Rc<Door>,
+pub struct FolderAccess {
+    pub connector: Rc<Connector>,
     pub folder: Folder,
     heard: Option<Instant>,
     session: Option<Session>,
@@ -59,18 +59,18 @@ pub struct Link {
     open: Option<Listed>,
 }
 
-impl Link {
-    pub fn new(door: Rc<Door>, folder: Folder) -> Self {
-        Self { door, folder, heard: None, session: None, open: None }
+impl FolderAccess {
+    pub fn new(connector: Rc<Connector>, folder: Folder) -> Self {
+        Self { connector, folder, heard: None, session: None, open: None }
     }
 
     /// Connects and opens the folder, as far as that is needed. `None` if it is a preset's folder and not there.
-    pub async fn try_session(&mut self) -> Result<Option<&mut Session>, MailboxError> {
+    pub async fn try_session(&mut self) -> Result<Option<&mut Session>, Failure> {
         let session = match self.session.take().filter(Session::is_usable) {
             Some(session) => session,
             None => {
                 self.open = None;
-                self.door.enter(&mut self.heard).await?
+                self.connector.log_in(&mut self.heard).await?
             }
         };
         let session = self.session.insert(session);
@@ -88,8 +88,8 @@ impl Link {
         Ok(Some(session))
     }
 
-    pub async fn session(&mut self) -> Result<&mut Session, MailboxError> {
-        let gone = MailboxError::Unreachable(format!("the folder {:?} went away.", self.folder.name));
+    pub async fn session(&mut self) -> Result<&mut Session, Failure> {
+        let gone = Failure::Unreachable(format!("the folder {:?} went away.", self.folder.name));
         self.try_session().await?.ok_or(gone)
     }
 
@@ -128,9 +128,9 @@ impl Link {
     }
 }
 
-pub fn missing(folder: &Folder, folders: &[Listed]) -> MailboxError {
+pub fn missing(folder: &Folder, folders: &[Listed]) -> Failure {
     let names: Vec<_> = folders.iter().take(30).map(|folder| format!("{:?}", folder.name())).collect();
-    MailboxError::Setup(format!(
+    Failure::Setup(format!(
         "there is no folder {:?}. Correct `folders`; the server has {}.",
         folder.name,
         names.join(", ")
