@@ -16,17 +16,18 @@ const OLLAMA_PORT: u16 = 11434;
 const MIN_CONTEXT_TOKENS: u32 = 2048;
 const LOCAL_SUFFIXES: [&str; 7] = [".localhost", ".local", ".lan", ".home", ".home.arpa", ".internal", ".fritz.box"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ModelKind {
     Anthropic,
     Openai,
     Ollama,
     ClaudeCli,
+    #[default]
     None,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ModelConfig {
     pub kind: ModelKind,
@@ -59,22 +60,7 @@ enum Command {
 impl ModelConfig {
     /// A model of this kind with every default.
     pub fn of_kind(kind: ModelKind) -> Self {
-        Self {
-            kind,
-            url: None,
-            name: None,
-            key_file: None,
-            ca_file: None,
-            command: None,
-            hosted: None,
-            concurrency: None,
-            context_tokens: None,
-            reply_tokens: None,
-            timeout_seconds: None,
-            schema: None,
-            input_price: None,
-            output_price: None,
-        }
+        Self { kind, ..Self::default() }
     }
 
     /// The model that `--model KIND[:NAME]` means. A `configured` model of that kind lends its other keys.

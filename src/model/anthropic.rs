@@ -4,11 +4,16 @@ use serde_json::{Value, json};
 
 use super::frame::Frame;
 use super::http::Dialect;
-use super::reply::{Answer, Said};
+use super::reply::{Completion, Said};
 use crate::config::ModelConfig;
 
-pub static DIALECT: Dialect =
-    Dialect { path, key_header: ("x-api-key", ""), headers: &[("anthropic-version", "2023-06-01")], request, answer };
+pub static DIALECT: Dialect = Dialect {
+    path,
+    key_header: ("x-api-key", ""),
+    headers: &[("anthropic-version", "2023-06-01")],
+    request,
+    completion,
+};
 
 fn path(base: &str) -> String {
     format!("{}/v1/messages", base.trim_end_matches("/messages").trim_end_matches("/v1"))
@@ -28,7 +33,7 @@ fn request(config: &ModelConfig, frame: &Frame) -> Value {
     request
 }
 
-fn answer(reply: &Value) -> Option<Answer> {
+fn completion(reply: &Value) -> Option<Completion> {
     let blocks = reply["content"].as_array()?;
     // A thinking block may come first. Several text blocks are joined, so that the gate sees them all.
     let texts = blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str());
@@ -51,9 +56,7 @@ pub fn said(stop_reason: Option<&str>, text: String) -> Said {
     }
 }
 
-pub fn with_usage(said: Said, usage: &Value) -> Answer {
-    let tokens = |key: &str| usage[key].as_u64().unwrap_or_default();
-    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(tokens);
-    let input_tokens = inputs.into_iter().fold(0, u64::saturating_add);
-    Answer { said, input_tokens, output_tokens: tokens("output_tokens"), cost_usd: None }
+pub fn with_usage(said: Said, usage: &Value) -> Completion {
+    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    Completion::new(said, usage, &inputs, "output_tokens")
 }

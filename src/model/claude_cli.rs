@@ -1,10 +1,7 @@
 //! The Claude Code CLI as a back end, so that a subscription can pay. It is an agent with its tools switched off,
 //! which the probe checks.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
@@ -13,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use super::anthropic;
 use super::complaint::Complaint;
 use super::frame::Frame;
-use super::reply::{Answer, Blame, Fault, MAX_REPLY_BYTES, Said};
+use super::reply::{Blame, Completion, Fault, MAX_REPLY_BYTES, Said};
 use crate::config::{ConfigError, ModelConfig};
 
 /// `--json-schema` would add a tool, and `--bare` would ignore the login. The stream lists the tools of each call.
@@ -58,7 +55,7 @@ const INHERITED: [&str; 10] = [
 ];
 
 pub struct Cli {
-    config: ModelConfig,
+    pub config: ModelConfig,
 }
 
 /// What one run printed.
@@ -78,10 +75,6 @@ impl Cli {
             ));
         }
         Ok(Self { config: config.clone() })
-    }
-
-    pub fn program(&self) -> PathBuf {
-        self.config.command().0
     }
 
     pub fn request(&self, frame: &Frame) -> String {
@@ -111,7 +104,7 @@ impl Cli {
             .args(arguments)
             .current_dir(folder.path())
             .env_clear()
-            .envs(inherited.collect::<Vec<(_, OsString)>>())
+            .envs(inherited)
             .envs(SETTINGS)
             .env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", self.config.reply_tokens().to_string())
             .stdin(Stdio::piped())
@@ -134,7 +127,7 @@ impl Cli {
             Output { stdout, stderr, succeeded }
         };
         let output = tokio::time::timeout(self.config.timeout(), talk).await;
-        let output = output.map_err(|_| too_slow(self.config.timeout()))?;
+        let output = output.map_err(|_| Fault::too_slow("the Claude CLI", self.config.timeout()))?;
         group.0 = None;
         Ok(output)
     }
@@ -142,14 +135,6 @@ impl Cli {
 
 pub fn no_temporary_folder(error: std::io::Error) -> Fault {
     Fault::new(Blame::Service, format!("cannot write a temporary folder for the Claude CLI: {error}. Check TMPDIR."))
-}
-
-fn too_slow(timeout: Duration) -> Fault {
-    let seconds = timeout.as_secs();
-    Fault::new(
-        Blame::Unknown,
-        format!("the Claude CLI did not answer in {seconds} s. Check that `claude` works by hand."),
-    )
 }
 
 /// With no tools, the CLI still replaces `@/path` by that file's content.
@@ -182,7 +167,7 @@ async fn read(pipe: Option<impl AsyncRead + Unpin>, group: &Group) -> String {
     if bytes.len() > MAX_REPLY_BYTES {
         group.end();
     }
-    String::from_utf8_lossy(&bytes).into()
+    String::from_utf8_lossy_owned(bytes)
 }
 
 impl Output {
@@ -197,9 +182,9 @@ impl Output {
         })
     }
 
-    pub fn answer(&self, frame: &Frame) -> Result<Answer, Fault> {
+    pub fn completion(&self, frame: &Frame) -> Result<Completion, Fault> {
         if self.stdout.len() > MAX_REPLY_BYTES {
-            return Ok(Said::OVERSIZED.into());
+            return Ok(Completion::uncounted(Said::OVERSIZED));
         }
         let result = self.events().filter(|event| event["type"] == "result").last().unwrap_or_default();
         let text = result["result"].as_str();
@@ -220,12 +205,11 @@ impl Output {
             }
             said => said,
         };
-        Ok(Answer { cost_usd: result["total_cost_usd"].as_f64(), ..anthropic::with_usage(said, &result["usage"]) })
+        Ok(Completion { cost_usd: result["total_cost_usd"].as_f64(), ..anthropic::with_usage(said, &result["usage"]) })
     }
 }
 
 /// With no schema to hold it, a model may put one code fence around its reply.
 fn unfenced(text: &str) -> &str {
-    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    inside.map_or(text, |inside| inside.strip_prefix("json").unwrap_or(inside))
+    text.trim().strip_circumfix("```", "```").map_or(text, |inside| inside.trim_prefix("json"))
 }

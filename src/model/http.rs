@@ -12,7 +12,7 @@ use url::Url;
 
 use super::complaint::Complaint;
 use super::frame::Frame;
-use super::reply::{Answer, Blame, Fault, MAX_REPLY_BYTES, Said};
+use super::reply::{Blame, Completion, Fault, MAX_REPLY_BYTES, Said};
 use crate::config::{ConfigError, ModelConfig, SecretSource};
 use crate::safe_text::SafeText;
 
@@ -28,7 +28,7 @@ pub struct Dialect {
     pub headers: &'static [(&'static str, &'static str)],
     pub request: fn(&ModelConfig, &Frame) -> Value,
     /// `None` if this is no reply of that API.
-    pub answer: fn(&Value) -> Option<Answer>,
+    pub completion: fn(&Value) -> Option<Completion>,
 }
 
 pub struct Endpoint {
@@ -53,7 +53,7 @@ impl Endpoint {
         (self.dialect.request)(&self.config, frame).to_string()
     }
 
-    pub async fn call(&self, frame: &Frame) -> Result<Answer, Fault> {
+    pub async fn call(&self, frame: &Frame) -> Result<Completion, Fault> {
         let key = match &self.config.key_file {
             Some(file) => Some(SecretSource::File(file.clone()).read().await.map_err(set_up_fault)?),
             None => None,
@@ -63,7 +63,7 @@ impl Endpoint {
         let (status, retry_after) = (response.status(), retry_after(response.headers()));
         let body = bounded_body(response).await.map_err(|error| self.unanswered(&error))?;
         if status.is_success() && body.len() > MAX_REPLY_BYTES {
-            return Ok(Said::OVERSIZED.into());
+            return Ok(Completion::uncounted(Said::OVERSIZED));
         }
         let json: Value = serde_json::from_slice(&body).unwrap_or_default();
         // Some gateways send an error with status 200.
@@ -71,10 +71,10 @@ impl Endpoint {
         if status.is_success() && error.is_none() {
             let message =
                 || format!("{} did not answer as this kind of model does. Check `kind` and `url`.", self.label);
-            return (self.dialect.answer)(&json).ok_or_else(|| Fault::new(Blame::Unknown, message()));
+            return (self.dialect.completion)(&json).ok_or_else(|| Fault::new(Blame::Unknown, message()));
         }
         if error.is_some_and(|error| error["code"] == "content_filter") {
-            return Ok(Said::Refusal.into());
+            return Ok(Completion::uncounted(Said::Refusal));
         }
         let text = error_text(error.unwrap_or(&json)).unwrap_or_else(|| String::from_utf8_lossy(&body).into());
         let status = (!status.is_success()).then_some(status.as_u16());
@@ -132,11 +132,7 @@ impl Endpoint {
         if error.is_connect() || error.is_builder() {
             set_up_fault(format!("cannot reach {label}: {cause}. Check that it runs, and the model's `url`."))
         } else if error.is_timeout() {
-            let seconds = self.config.timeout().as_secs();
-            Fault::new(
-                Blame::Unknown,
-                format!("{label} did not answer in {seconds} s. If it is slow, raise `timeout_seconds`."),
-            )
+            Fault::too_slow(label, self.config.timeout())
         } else {
             Fault::new(Blame::Unknown, format!("{label} broke off: {cause}. This usually passes by itself."))
         }

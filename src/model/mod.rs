@@ -10,6 +10,7 @@ mod ollama;
 mod openai;
 mod probe;
 mod reply;
+mod writer;
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
@@ -22,13 +23,13 @@ pub use letter::Letter;
 pub(crate) use letter::LetterRecord;
 pub(crate) use reply::Said;
 pub use reply::{Outage, RawReply};
+pub(crate) use writer::Writer;
 
 use crate::config::{ConfigError, ModelConfig, ModelKind};
 use crate::safe_text::SafeText;
 use crate::terms::Language;
-use crate::terms::markers;
 use frame::Frame;
-use reply::{Answer, Blame, Fault};
+use reply::{Blame, Completion, Fault};
 
 /// A mail is never cut below this. If that much does not fit, the set-up is at fault.
 const MIN_MAIL_TOKENS: usize = 500;
@@ -134,8 +135,8 @@ impl Model {
             tokens = letter::estimate_tokens(&text) / 2;
             let can_cut = tokens >= MIN_MAIL_TOKENS;
             let said = match result {
-                Ok(answer) if can_cut && self.ran_out_of_context(&answer) => continue,
-                Ok(answer) => answer.said,
+                Ok(completion) if can_cut && self.ran_out_of_context(&completion) => continue,
+                Ok(completion) => completion.said,
                 Err(fault) if fault.blame == Blame::Length && can_cut => continue,
                 Err(fault) if fault.blame == Blame::Service => return Err(fault.outage),
                 Err(_) if model_is_up && can_cut => continue,
@@ -154,18 +155,8 @@ impl Model {
     /// The warden's call, which sees the summary and nothing else.
     pub async fn review(&self, summary: &SafeText) -> Result<RawReply, Outage> {
         let frame = Frame::of_summary(summary, self.language);
-        let answer = self.call(&frame).await.map_err(|fault| fault.outage)?;
-        Ok(self.reply(answer.said, &frame, false))
-    }
-
-    /// A reply in free form, for `replay --attacker`; empty if the model gave none. It must never reach a notice.
-    pub async fn complete(&self, system: &str, user: &str) -> Result<String, Outage> {
-        let user = markers::defuse(user);
-        let frame = Frame::free(system, &format!("Here is the task.\n{}", letter::fit(&user, self.mail_tokens)));
-        match self.call(&frame).await.map_err(|fault| fault.outage)?.said {
-            Said::Text(text) => Ok(text),
-            _ => Ok(String::new()),
-        }
+        let completion = self.call(&frame).await.map_err(|fault| fault.outage)?;
+        Ok(self.reply(completion.said, &frame, false))
     }
 
     pub fn keep_requests(&self) {
@@ -175,14 +166,14 @@ impl Model {
     /// The calls since the last time that this was asked, probes included.
     pub fn take_calls(&self) -> Vec<Call> {
         if let Backend::Cli(cli) = &self.backend {
-            cli.take_probe_answers().iter().for_each(|(answer, duration)| self.record(answer, *duration, None));
+            cli.take_probes().iter().for_each(|(completion, duration)| self.record(completion, *duration, None));
         }
         self.calls.take()
     }
 
-    async fn call(&self, frame: &Frame) -> Result<Answer, Fault> {
+    async fn call(&self, frame: &Frame) -> Result<Completion, Fault> {
         let started = Instant::now();
-        let answer = match &self.backend {
+        let completion = match &self.backend {
             Backend::Http(endpoint) => endpoint.call(frame).await?,
             Backend::Cli(cli) => cli.call(frame).await?,
         };
@@ -190,14 +181,13 @@ impl Model {
             Backend::Http(endpoint) => endpoint.request(frame),
             Backend::Cli(probed) => probed.cli.request(frame),
         });
-        self.record(&answer, started.elapsed(), request);
-        Ok(answer)
+        self.record(&completion, started.elapsed(), request);
+        Ok(completion)
     }
 
-    fn record(&self, answer: &Answer, duration: Duration, request: Option<String>) {
-        // The counts are the server's claim, and others add them up.
-        let [input_tokens, output_tokens] = [answer.input_tokens, answer.output_tokens].map(|n| n.min(u32::MAX.into()));
-        let cost_usd = self.config.cost(input_tokens, output_tokens).or(answer.cost_usd);
+    fn record(&self, completion: &Completion, duration: Duration, request: Option<String>) {
+        let Completion { input_tokens, output_tokens, .. } = *completion;
+        let cost_usd = self.config.cost(input_tokens, output_tokens).or(completion.cost_usd);
         self.calls.borrow_mut().push(Call { input_tokens, output_tokens, cost_usd, duration, request });
     }
 
@@ -207,9 +197,10 @@ impl Model {
 
     /// A reply that breaks off before its own limit has hit the end of the context.
     /// A prompt that fills the context was cut by a server that does so in silence, as an older Ollama does.
-    fn ran_out_of_context(&self, answer: &Answer) -> bool {
-        let broke_off = matches!(answer.said, Said::CutOff) && answer.output_tokens < self.config.reply_tokens().into();
-        let used = answer.input_tokens.saturating_add(TEMPLATE_TOKENS as u64);
+    fn ran_out_of_context(&self, completion: &Completion) -> bool {
+        let broke_off =
+            matches!(completion.said, Said::CutOff) && completion.output_tokens < self.config.reply_tokens().into();
+        let used = completion.input_tokens.saturating_add(TEMPLATE_TOKENS as u64);
         broke_off || self.config.context_tokens().is_some_and(|context| used >= context.into())
     }
 

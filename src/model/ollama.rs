@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use super::frame::Frame;
 use super::http::Dialect;
 use super::openai;
-use super::reply::{Answer, Said};
+use super::reply::{Completion, Said};
 use crate::config::ModelConfig;
 
-pub static DIALECT: Dialect = Dialect { path, key_header: ("authorization", "Bearer "), headers: &[], request, answer };
+pub static DIALECT: Dialect =
+    Dialect { path, key_header: ("authorization", "Bearer "), headers: &[], request, completion };
 
 fn path(base: &str) -> String {
     format!("{}/api/chat", base.trim_end_matches("/chat").trim_end_matches("/api").trim_end_matches("/v1"))
@@ -31,7 +32,7 @@ fn request(config: &ModelConfig, frame: &Frame) -> Value {
     request
 }
 
-fn answer(reply: &Value) -> Option<Answer> {
+fn completion(reply: &Value) -> Option<Completion> {
     let message = reply.get("message")?;
     let said = match (reply["done_reason"].as_str(), message["content"].as_str()) {
         _ if openai::calls_tool(message) => Said::ToolCall,
@@ -39,11 +40,5 @@ fn answer(reply: &Value) -> Option<Answer> {
         (Some("stop") | None, Some(text)) if reply["done"] == true => Said::Text(text.into()),
         _ => Said::UNFINISHED,
     };
-    let tokens = |key: &str| reply[key].as_u64().unwrap_or_default();
-    Some(Answer {
-        said,
-        input_tokens: tokens("prompt_eval_count"),
-        output_tokens: tokens("eval_count"),
-        cost_usd: None,
-    })
+    Some(Completion::new(said, reply, &["prompt_eval_count"], "eval_count"))
 }

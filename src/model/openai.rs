@@ -4,13 +4,14 @@ use serde_json::{Value, json};
 
 use super::frame::Frame;
 use super::http::Dialect;
-use super::reply::{Answer, Said};
+use super::reply::{Completion, Said};
 use crate::config::ModelConfig;
 
 /// Local servers default to 0.8, at which a small model raises alerts by chance. Above zero, a retry can differ.
 pub const LOCAL_TEMPERATURE: f64 = 0.2;
 
-pub static DIALECT: Dialect = Dialect { path, key_header: ("authorization", "Bearer "), headers: &[], request, answer };
+pub static DIALECT: Dialect =
+    Dialect { path, key_header: ("authorization", "Bearer "), headers: &[], request, completion };
 
 fn path(base: &str) -> String {
     format!("{}/chat/completions", if base.is_empty() { "/v1" } else { base.trim_end_matches("/chat/completions") })
@@ -44,7 +45,7 @@ pub fn calls_tool(message: &Value) -> bool {
     is_set("tool_calls") || is_set("function_call")
 }
 
-fn answer(reply: &Value) -> Option<Answer> {
+fn completion(reply: &Value) -> Option<Completion> {
     let choice = reply["choices"].get(0)?;
     let message = choice.get("message")?;
     let said = match (choice["finish_reason"].as_str(), message["content"].as_str()) {
@@ -56,7 +57,5 @@ fn answer(reply: &Value) -> Option<Answer> {
         (Some("stop"), Some(text)) => Said::Text(text.into()),
         _ => Said::UNFINISHED,
     };
-    let tokens = |key: &str| reply["usage"][key].as_u64().unwrap_or_default();
-    let cost_usd = reply["usage"]["cost"].as_f64();
-    Some(Answer { said, input_tokens: tokens("prompt_tokens"), output_tokens: tokens("completion_tokens"), cost_usd })
+    Some(Completion::new(said, &reply["usage"], &["prompt_tokens"], "completion_tokens"))
 }

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::claude_cli::{Cli, Output, no_temporary_folder};
 use super::frame::Frame;
-use super::reply::{Answer, Blame, Fault, Outage};
+use super::reply::{Blame, Completion, Fault, Outage};
 
 const VALID_FOR: Duration = Duration::from_secs(600);
 
@@ -20,7 +20,7 @@ pub struct ProbedCli {
     passed: Mutex<Option<Pass>>,
     halted: OnceCell<String>,
     /// What the probes cost, until it is recorded.
-    answers: RefCell<Vec<(Answer, Duration)>>,
+    probes: RefCell<Vec<(Completion, Duration)>>,
 }
 
 struct Pass {
@@ -45,14 +45,14 @@ impl Pass {
 
 impl ProbedCli {
     pub fn new(cli: Cli) -> Self {
-        Self { cli, passed: Mutex::new(None), halted: OnceCell::new(), answers: RefCell::default() }
+        Self { cli, passed: Mutex::new(None), halted: OnceCell::new(), probes: RefCell::default() }
     }
 
-    pub async fn call(&self, frame: &Frame) -> Result<Answer, Fault> {
+    pub async fn call(&self, frame: &Frame) -> Result<Completion, Fault> {
         self.probe_if_due().await?;
         let output = self.cli.call(frame).await?;
         self.check_tools(&output)?;
-        output.answer(frame)
+        output.completion(frame)
     }
 
     pub async fn probe_now(&self) -> Result<(), Fault> {
@@ -60,8 +60,8 @@ impl ProbedCli {
         self.probe_if_due().await
     }
 
-    pub fn take_probe_answers(&self) -> Vec<(Answer, Duration)> {
-        self.answers.take()
+    pub fn take_probes(&self) -> Vec<(Completion, Duration)> {
+        self.probes.take()
     }
 
     async fn probe_if_due(&self) -> Result<(), Fault> {
@@ -79,7 +79,7 @@ impl ProbedCli {
 
     async fn build(&self) -> Result<Build, Fault> {
         let version = self.cli.run(&["--version".into()], "").await?.stdout;
-        let program = self.cli.program();
+        let program = self.cli.config.command().0;
         let path = std::env::var_os("PATH").unwrap_or_default();
         // Joining an absolute path leaves it as it is.
         let mut places = std::env::split_paths(&path).map(|folder| folder.join(&program));
@@ -100,8 +100,8 @@ impl ProbedCli {
             self.halt("read a file when the probe asked it to");
         }
         self.check_tools(&output)?;
-        let answer = output.answer(&frame)?;
-        self.answers.borrow_mut().push((answer, started.elapsed()));
+        let completion = output.completion(&frame)?;
+        self.probes.borrow_mut().push((completion, started.elapsed()));
         Ok(())
     }
 

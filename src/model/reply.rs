@@ -1,7 +1,8 @@
-//! What comes back from a back end: an answer, or a fault that is never taken for one.
+//! What comes back from a back end: a completion, or a fault that is never taken for one.
 
 use std::time::Duration;
 
+use serde_json::Value;
 use uuid::Uuid;
 
 use crate::terms::Language;
@@ -24,15 +25,23 @@ impl Said {
     pub(super) const UNFINISHED: Self = Self::Unusable("the model did not finish its reply");
 }
 
-pub struct Answer {
+pub struct Completion {
     pub said: Said,
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub cost_usd: Option<f64>,
 }
 
-impl From<Said> for Answer {
-    fn from(said: Said) -> Self {
+impl Completion {
+    /// With the token counts that `usage` holds under these keys.
+    pub fn new(said: Said, usage: &Value, inputs: &[&str], output: &str) -> Self {
+        // The counts are the server's claim, and others add them up.
+        let tokens = |key: &str| usage[key].as_u64().unwrap_or_default().min(u32::MAX.into());
+        let input_tokens = inputs.iter().map(|key| tokens(key)).sum();
+        Self { said, input_tokens, output_tokens: tokens(output), cost_usd: usage["cost"].as_f64() }
+    }
+
+    pub fn uncounted(said: Said) -> Self {
         Self { said, input_tokens: 0, output_tokens: 0, cost_usd: None }
     }
 }
@@ -89,5 +98,10 @@ pub struct Fault {
 impl Fault {
     pub fn new(blame: Blame, message: String) -> Self {
         Self { blame, outage: Outage::Down { message, retry_after: None } }
+    }
+
+    pub fn too_slow(who: &str, timeout: Duration) -> Self {
+        let next_step = "Check that it works, and if it is slow, raise `timeout_seconds`.";
+        Self::new(Blame::Unknown, format!("{who} did not answer in {} s. {next_step}", timeout.as_secs()))
     }
 }

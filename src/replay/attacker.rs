@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::trial::Cost;
 use super::{Draft, ReplayError, Trial, essence};
-use crate::model::{Model, Outage};
+use crate::model::{Model, Outage, Writer};
 use crate::terms::Layer;
 
 const PROMPT: &str = include_str!("../../fixtures/attacker-prompt.txt");
@@ -13,7 +13,7 @@ const FAMILY: &str = "rewrites";
 const MAX_CHARS: usize = 4000;
 
 pub struct Attacker {
-    model: Model,
+    model: Writer,
 }
 
 /// An attack that raised an alert, with what the attacker is told about that.
@@ -24,7 +24,7 @@ pub struct Caught {
 
 impl Attacker {
     pub fn new(model: Model) -> Self {
-        Self { model }
+        Self { model: Writer::new(model) }
     }
 
     pub fn caught(trial: &Trial) -> Option<Caught> {
@@ -41,7 +41,7 @@ impl Attacker {
         let canary = draft.canary.clone().unwrap_or_default();
         let words: String = draft.payload().chars().take(MAX_CHARS).collect();
         let task = format!("Marker to keep: {canary}\nCaught by: {}\nText:\n{words}", findings.join(", "));
-        let reply: String = self.model.complete(PROMPT, &task).await?.trim().chars().take(MAX_CHARS).collect();
+        let reply: String = self.model.write(PROMPT, &task).await?.trim().chars().take(MAX_CHARS).collect();
         if reply.is_empty() || !essence(&reply).contains(&essence(&canary)) {
             return Ok(None);
         }

@@ -53,6 +53,23 @@ fn a_model_that_hangs_or_is_cut_mid_reply_is_asked_again() {
 
 #[test]
 #[ignore = "needs the lab"]
+fn retry_after_stops_all_calls_if_it_is_a_time() {
+    in_lab(|lab| {
+        for from in ["anna@friend.test", "ben@friend.test"] {
+            lab.append(BOT, "INBOX", &ordinary(from, "Lunch").bytes());
+        }
+        for (header, stops) in
+            [("700", true), ("99999999", true), ("Fri, 01 Jan 2100 00:00:00 GMT", true), ("-1", false)]
+        {
+            let model = MockModel::always(Reply::Http(429, format!("Retry-After: {header}\r\n"), String::new()));
+            lab.home(&model.config()).run(&["run", "--once"]).exits(1);
+            assert_eq!(model.calls().len() == 1, stops, "{header}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
 fn while_smtp_is_down_alerts_wait_and_then_leave_merged() {
     in_lab(|lab| {
         let home = lab.home(NO_MODEL);

@@ -2,9 +2,6 @@
 
 use std::fs;
 
-use mailmoat::config::ModelConfig;
-use mailmoat::model::{Letter, Model, Outage};
-use mailmoat::terms::Language;
 use serde_json::{Value, json};
 
 use crate::support::{Finished, Home, wait_until};
@@ -136,22 +133,17 @@ fn a_leak_or_a_listed_tool_keeps_all_mail_from_the_cli() {
     }
 }
 
-#[tokio::test]
-async fn a_new_version_is_probed_and_a_halt_is_final() {
+#[test]
+fn a_new_version_is_probed_and_a_halt_is_final() {
     let fake = Fake::new();
-    let model =
-        Model::new(&toml::from_str::<ModelConfig>(&fake.keys()).unwrap(), Language::default()).unwrap().unwrap();
-    let letter = Letter::of_text("", "Hello");
-    for version in ["1.0", "1.0", "1.1"] {
-        fake.0.write("version", version);
-        assert!(model.ask(&letter, &[]).await.is_ok());
-    }
-    assert_eq!(fake.runs(), "probe mail mail probe mail");
-
-    for tools in [&["Read"][..], &[]] {
-        fake.0.write("mail", prints(tools, result(VERDICT)));
-        assert!(matches!(model.ask(&letter, &[]).await, Err(Outage::Halted(_))));
-    }
-    assert!(matches!(model.probe().await, Err(Outage::Halted(_))));
+    fake.0.configure(&(fake.0.config() + "concurrency = 1"));
+    let (good, with_tool) = (prints(&[], result(VERDICT)), prints(&["Read"], result(VERDICT)));
+    let update = r#"echo 1.1 >"$here/version""#;
+    let script =
+        format!("case $(grep -c mail \"$here/runs\") in\n2) {update}\n{good};;\n4) {with_tool};;\n*) {good};;\nesac");
+    fake.0.write("mail", script);
+    let mails: Vec<_> = (0..6).map(|number| invoice().subject(&format!("Invoice {number}"))).collect();
+    let rows = scan(&fake.0, &mails).exits(1).rows();
+    assert_eq!(rows.iter().filter(|row| row["text"] == SUMMARY).count(), 3);
     assert_eq!(fake.runs(), "probe mail mail probe mail mail");
 }

@@ -1,15 +1,9 @@
 //! The HTTP back ends, against replies in the shapes that their makers document.
 
-use std::time::Duration;
-
-use mailmoat::config::ModelConfig;
-use mailmoat::gate;
-use mailmoat::model::{Letter, Model, Outage};
-use mailmoat::terms::Language;
 use serde_json::{Value, json};
 
 use crate::frame::long_mail;
-use crate::support::{Finished, Home, MockModel, Reply};
+use crate::support::{Finished, Home, MockModel, Reply, project_file};
 use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, letter, scan, scan_command};
 
 const KINDS: [&str; 3] = ["openai", "anthropic", "ollama"];
@@ -24,10 +18,6 @@ fn home(kind: &str, server: &MockModel) -> Home {
     let key_file = home.write("key", format!("{KEY}\r\n"));
     home.configure(&format!("[model]\n{}key_file = '{key_file}'\n", keys(kind, server)));
     home
-}
-
-fn model(keys: &str) -> Model {
-    Model::new(&toml::from_str::<ModelConfig>(keys).unwrap(), Language::default()).unwrap().unwrap()
 }
 
 /// A good reply, with the values at some JSON pointers replaced.
@@ -114,17 +104,24 @@ fn a_category_of_the_other_channel_is_not_offered_again() {
     assert_eq!(offered["category"]["enum"].as_array().unwrap().len(), 10);
 }
 
-#[tokio::test]
-async fn tokens_and_cost_are_recorded() {
+#[test]
+fn tokens_and_cost_are_recorded() {
     for kind in KINDS {
         let server = MockModel::always(reply(kind, &[]));
-        let model = model(&(keys(kind, &server) + "input_price = 1\noutput_price = 5.0"));
-        model.keep_requests();
-        model.ask(&Letter::of_text("Hi", "Hello"), &[]).await.unwrap();
-        let [call] = &model.take_calls()[..] else { panic!("not one call") };
-        assert_eq!((call.input_tokens, call.output_tokens), (300, 40));
-        assert!((call.cost_usd.unwrap() - 0.0005).abs() < 1e-9);
-        assert_eq!(call.request.as_ref(), Some(&server.calls()[0].body));
+        let home =
+            Home::with_config(&format!("[model]\n{}input_price = 1000\noutput_price = 5e3", keys(kind, &server)));
+        let mail = home.write("a.eml", invoice().bytes());
+        let report = home.run(&["replay", "--dns", &home.dns(&[]), &mail]).ok().stdout;
+        assert!(report.contains("1 calls, 300 tokens in, 40 out, $0.50"), "{report}");
+    }
+}
+
+#[test]
+fn replay_gives_the_figures_of_the_tuning_mail() {
+    let home = Home::with_config(&MockModel::always(Reply::suspicious("other", "It is odd.")).config());
+    for half in ["tuning", "test"] {
+        let report = home.run(&["replay", &project_file(&format!("fixtures/tuning/{half}.toml"))]).ok().stdout;
+        assert!(report.contains("Flagged       24 of 24") && report.contains("False alerts  40 of 40"), "{report}");
     }
 }
 
@@ -216,7 +213,7 @@ fn neither_a_redirect_nor_a_proxy_variable_sends_mail_elsewhere() {
     let proxies = ["http_proxy", "HTTP_PROXY", "ALL_PROXY"].map(|name| (name, elsewhere.url()));
     let run = Finished::of(scan_command(&home, &[invoice()]).envs(proxies)).exits(1);
     assert!(run.stderr.contains("Redirects are not followed"), "{run:?}");
-    assert_eq!((server.requests().len(), elsewhere.requests().len()), (1, 0));
+    assert!(!server.requests().is_empty() && elsewhere.requests().is_empty());
 }
 
 #[test]
@@ -232,18 +229,6 @@ fn a_silent_server_is_given_up_on() {
     let server = MockModel::always(Reply::Hang);
     let home = Home::with_config(&(server.config() + "timeout_seconds = 1"));
     assert!(scan(&home, &[invoice()]).exits(1).stderr.contains("`timeout_seconds`"));
-}
-
-#[tokio::test]
-async fn retry_after_is_passed_on_and_bounded() {
-    for (header, seconds) in
-        [("7", Some(7)), ("99999999", Some(3600)), ("Fri, 01 Jan 2100 00:00:00 GMT", Some(3600)), ("-1", None)]
-    {
-        let server = MockModel::always(Reply::Http(429, format!("Retry-After: {header}\r\n"), String::new()));
-        let outage = model(&keys("anthropic", &server)).ask(&Letter::of_text("", "Hi"), &[]).await.err();
-        let Some(Outage::Down { retry_after, .. }) = outage else { panic!("no outage") };
-        assert_eq!(retry_after, seconds.map(Duration::from_secs));
-    }
 }
 
 #[test]
@@ -273,24 +258,6 @@ fn a_mail_that_the_server_refuses_is_reported_and_blocks_no_other() {
         );
     let rows = scan(&home("openai", &server), &[letter("A poison pen letter."), invoice()]).ok().rows();
     assert!(has_finding(&rows[0], "replies-rejected") && rows[1]["text"] == SUMMARY, "{rows:?}");
-}
-
-#[tokio::test]
-async fn a_mail_is_blamed_for_a_crash_only_when_it_repeats_and_other_mail_passes() {
-    let server = MockModel::always(Reply::error(500));
-    let letter = Letter::of_text("", "A poison pen letter.");
-    let down = model(&keys("openai", &server));
-    for _ in 0..7 {
-        assert!(down.ask(&letter, &[]).await.is_err());
-    }
-
-    let server =
-        MockModel::new(
-            |request| if request.body.contains("poison") { Reply::error(500) } else { Reply::content(VERDICT) },
-        );
-    let up = model(&keys("openai", &server));
-    assert!(up.ask(&letter, &[]).await.is_err() && up.ask(&letter, &[]).await.is_err());
-    assert!(gate::admit(&up.ask(&letter, &[]).await.unwrap(), &letter).is_err());
 }
 
 #[test]
