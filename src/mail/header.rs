@@ -1,6 +1,11 @@
 //! Finds the fields of a header block, and decodes only those that are asked for.
+//!
+//! Only LF ends a line, with or without CR before it. A bare CR is part of a value, as it is to DKIM.
 
-use mail_parser::{HeaderForm, HeaderValue};
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use mail_parser::{DateTime, HeaderForm, HeaderValue};
 
 use super::charset;
 
@@ -11,6 +16,21 @@ pub const MAX_HEADER_BYTES: usize = 1 << 20;
 #[derive(Clone, Copy)]
 pub struct Headers<'a> {
     block: &'a [u8],
+}
+
+pub struct Field<'a> {
+    /// Counts from the top. What a server adds stands above everything that it was given.
+    pub position: usize,
+    /// With any blanks before the colon.
+    pub name: &'a [u8],
+    /// Still folded and encoded, and with its line end.
+    pub value: &'a [u8],
+}
+
+impl<'a> Field<'a> {
+    pub fn text(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.value.trim_ascii())
+    }
 }
 
 /// A mailbox as a header names it.
@@ -43,21 +63,48 @@ impl<'a> Headers<'a> {
         (Self { block: start }, (start.len() == entity.len()).then_some(&[]))
     }
 
-    /// The topmost field of this name, still folded and encoded.
-    pub fn raw(self, name: &str) -> Option<&'a [u8]> {
+    /// Each line with its folds, whether it is a field or not.
+    pub fn folded_lines(self) -> impl Iterator<Item = &'a [u8]> {
         let mut rest = self.block;
-        while !rest.is_empty() {
+        std::iter::from_fn(move || {
             let end = memchr::memchr_iter(b'\n', rest).find(|at| !matches!(rest.get(at + 1), Some(b' ' | b'\t')));
-            let (folded, after) = rest.split_at(end.map_or(rest.len(), |at| at + 1));
-            if folded.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name.as_bytes()))
-                && let Some((found, value)) = field(folded)
-                && found.len() == name.len()
-            {
-                return Some(value);
-            }
-            rest = after;
-        }
-        None
+            rest.split_off(..end.map_or(rest.len(), |at| at + 1)).filter(|line| !line.is_empty())
+        })
+    }
+
+    /// The fields of this name, from the top.
+    pub fn all(self, name: &str) -> impl Iterator<Item = Field<'a>> {
+        self.folded_lines().enumerate().filter_map(move |(position, line)| {
+            line.get(..name.len()).filter(|start| start.eq_ignore_ascii_case(name.as_bytes()))?;
+            let (found, value) = field(line).filter(|(found, _)| found.trim_ascii_end().len() == name.len())?;
+            Some(Field { position, name: found, value })
+        })
+    }
+
+    /// The value of the topmost field of this name.
+    pub fn raw(self, name: &str) -> Option<&'a [u8]> {
+        self.all(name).next().map(|field| field.value)
+    }
+
+    /// Whether a line is no field. Some readers skip it, and others start the body there.
+    pub fn has_stray_line(self) -> bool {
+        self.folded_lines().skip(self.block.starts_with(b"From ").into()).any(|line| field(line).is_none())
+    }
+
+    /// Whether a field of this name stands behind a bare CR, where some mail clients see it and others do not.
+    pub fn hides(self, name: &str) -> bool {
+        let mut pieces = lines(self.block).flat_map(|line| line.split(|byte| *byte == b'\r').skip(1));
+        pieces.any(|piece| Headers { block: piece }.has(name))
+    }
+
+    /// When the last server took the mail, by the date that ends its Received line (RFC 5321, section 4.4).
+    pub fn received_at(self) -> Option<Timestamp> {
+        timestamp(self.all("Received").next()?.text().rsplit_once(';')?.1)
+    }
+
+    /// The Date field, which is the sender's claim.
+    pub fn date(self) -> Option<Timestamp> {
+        timestamp(&self.all("Date").next()?.text())
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -141,9 +188,13 @@ pub fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Name and value. RFC 5322, section 4.5, allows blanks before the colon.
 fn field(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let (name, value) = line.split_at(memchr::memchr(b':', line)?);
-    let name = name.trim_ascii_end();
-    let is_name = !name.is_empty() && name.iter().all(|byte| byte.is_ascii_graphic() && *byte != b'<');
+    let bare = name.trim_ascii_end();
+    let is_name = !bare.is_empty() && bare.iter().all(|byte| byte.is_ascii_graphic() && *byte != b'<');
     is_name.then_some((name, value.get(1..)?))
+}
+
+fn timestamp(date: &str) -> Option<Timestamp> {
+    Timestamp::from_second(DateTime::parse_rfc822(date).filter(DateTime::is_valid)?.to_timestamp()).ok()
 }
 
 /// What stands in the last pair of angle brackets, or else the whole text.

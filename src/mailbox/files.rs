@@ -200,7 +200,7 @@ impl MailFile {
         if !MAIL_HEADERS.iter().any(|name| headers.has(name)) || has_only_returns(&bytes) {
             return Err(FileError::not_mail(&source, &bytes));
         }
-        let arrived = at.or_else(|| received_at(headers)).unwrap_or_else(Timestamp::now);
+        let arrived = at.or_else(|| headers.received_at()).unwrap_or_else(Timestamp::now);
         Ok(FileMail { source, mail: RawMail::start_of(bytes, full_size, arrived) })
     }
 
@@ -262,10 +262,4 @@ fn is_mbox_line(line: &[u8], after_empty_line: bool) -> bool {
     let has_date = matches!(words[..], [_, "Mon" | "Tue" | "Wed" | "Thu" | "Fri" | "Sat" | "Sun", _, _, _, ..])
         && words.iter().any(|word| word.contains(':'));
     has_date || after_empty_line && matches!(words[..], [] | ["-"])
-}
-
-/// When the last server took the mail, so that an old file's signatures are judged as they were on arrival.
-fn received_at(headers: Headers) -> Option<Timestamp> {
-    let date = mail_parser::DateTime::parse_rfc822(headers.text("Received")?.rsplit_once(';')?.1)?;
-    date.is_valid().then(|| Timestamp::from_second(date.to_timestamp()).ok())?
 }

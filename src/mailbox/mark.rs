@@ -2,8 +2,9 @@
 
 use aws_lc_rs::digest::{Context, SHA256};
 use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
 use serde::{Deserialize, Serialize};
+
+use crate::mail::Headers;
 
 /// The FETCH item that [`Mark::of`] and [`delivered`] need.
 pub const FIELDS: &str = "BODY.PEEK[HEADER.FIELDS (RECEIVED MESSAGE-ID DATE FROM SUBJECT)]";
@@ -14,9 +15,11 @@ pub struct Mark(u64);
 
 impl Mark {
     pub fn of(mail: &[u8]) -> Self {
-        let mut hash = Context::new(&SHA256);
+        let (headers, mut hash) = (Headers::split(mail).0, Context::new(&SHA256));
         for name in ["Received", "Message-ID", "Date", "From", "Subject"] {
-            field(mail, name).split(u8::is_ascii_whitespace).for_each(|word| hash.update(word));
+            // Stored marks leave out a field with blanks before its colon.
+            let field = headers.all(name).find(|field| field.name.len() == name.len());
+            field.map_or_default(|field| field.value).split(u8::is_ascii_whitespace).for_each(|word| hash.update(word));
             hash.update(b"\n");
         }
         Self(hash.finish().as_ref().first_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes)))
@@ -25,21 +28,6 @@ impl Mark {
 
 /// When the owner's server took the mail. Date counts only for a mail that no server handled.
 pub fn delivered(mail: &[u8]) -> Option<Timestamp> {
-    let date = match field(mail, "Received") {
-        received if received.is_empty() => field(mail, "Date"),
-        received => received.rsplit(|byte| *byte == b';').next()?.to_vec(),
-    };
-    DateTimeParser::new().relaxed_weekday(true).parse_timestamp(date.trim_ascii()).ok()
-}
-
-/// The unfolded value of the first field of that name; empty if there is none.
-fn field(mail: &[u8], name: &str) -> Vec<u8> {
-    let lines = mail.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-    let mut lines = lines.take_while(|line| !line.is_empty());
-    let first = lines.find_map(|line| {
-        let (start, rest) = line.split_at_checked(name.len())?;
-        rest.strip_prefix(b":").filter(|_| start.eq_ignore_ascii_case(name.as_bytes()))
-    });
-    let folded = lines.take_while(|line| matches!(line.first(), Some(b' ' | b'\t')));
-    first.into_iter().chain(folded).flatten().copied().collect()
+    let headers = Headers::split(mail).0;
+    if headers.has("Received") { headers.received_at() } else { headers.date() }
 }

@@ -4,8 +4,12 @@ use mail_parser::HeaderForm;
 use serde::{Deserialize, Serialize};
 
 use super::domain;
-use super::headers::{Field, Headers, Token, tokens};
+use super::tokens::{Token, tokens};
+use crate::mail::{Headers, RawMail};
 
+pub const MAX_FIELDS: usize = 1000;
+/// The fields that decide what a client shows.
+const SHOWN: [&str; 3] = ["from", "subject", "content-type"];
 const MAX_LOCAL_PART: usize = 256;
 const MAX_ADDRESSES: usize = 8;
 const MAX_CAPTION_CHARS: usize = 1000;
@@ -16,6 +20,8 @@ const MAX_CAPTION_CHARS: usize = 1000;
 pub enum Flaw {
     /// Too many headers to read them all.
     Oversized,
+    /// From, Subject or Content-Type stands behind a bare CR.
+    HiddenField,
     SecondFrom,
     /// A malformed From in which readers can find different domains.
     TwoReadings,
@@ -34,7 +40,9 @@ impl Flaw {
     /// sender nothing, unless there is a signature to borrow or a policy to dodge.
     pub fn is_ambiguous(self, is_proof_at_stake: bool) -> bool {
         match self {
-            Self::Oversized | Self::SecondFrom | Self::TwoReadings | Self::SecondContentType => true,
+            Self::Oversized | Self::HiddenField | Self::SecondFrom | Self::TwoReadings | Self::SecondContentType => {
+                true
+            }
             Self::SeveralAuthors | Self::SecondSubject => is_proof_at_stake,
             Self::Repeated | Self::Untidy => false,
         }
@@ -53,9 +61,10 @@ pub struct Author {
 }
 
 impl Author {
-    pub fn of(headers: &Headers) -> Self {
+    pub fn of(mail: &RawMail) -> Self {
+        let (headers, body) = Headers::split(mail.bytes());
         let (mut addresses, mut tidy) = (Vec::<String>::new(), true);
-        for field in headers.all("from") {
+        for field in headers.all("from").take(MAX_FIELDS) {
             let text = field.text();
             let found = strict_address(&significant(&text)).map(|address| vec![address]).unwrap_or_else(|| {
                 tidy = false;
@@ -72,15 +81,16 @@ impl Author {
         let others: Vec<_> = addresses.collect();
         let is_foreign = |other: &String| !domain::same_organisation(domain::of(other), domain::of(&address));
         let has_two_parties = others.iter().any(is_foreign);
-        let first = headers.all("from").next().map(Field::text).unwrap_or_default();
+        let first = headers.all("from").next().map_or_default(|field| field.text());
         let flaws = [
-            (headers.oversized, Flaw::Oversized),
+            (body.is_none() || headers.folded_lines().nth(MAX_FIELDS).is_some(), Flaw::Oversized),
+            (SHOWN.iter().any(|name| headers.hides(name)), Flaw::HiddenField),
             (differ(headers, "from", plain), Flaw::SecondFrom),
             (has_two_parties && !is_list(&first), Flaw::TwoReadings),
             (differ(headers, "content-type", structure), Flaw::SecondContentType),
             (has_two_parties, Flaw::SeveralAuthors),
             (differ(headers, "subject", plain), Flaw::SecondSubject),
-            (["from", "subject", "content-type"].iter().any(|name| headers.all(name).count() > 1), Flaw::Repeated),
+            (SHOWN.iter().any(|name| headers.all(name).count() > 1), Flaw::Repeated),
             (!tidy && !address.is_empty(), Flaw::Untidy),
         ];
         let flaw = flaws.into_iter().find_map(|(found, flaw)| found.then_some(flaw));
@@ -103,7 +113,7 @@ fn significant(from: &str) -> Vec<Token<'_>> {
     tokens(from, "<>@,:;").filter(|token| !matches!(token, Token::Space | Token::Comment(_))).collect()
 }
 
-fn differ(headers: &Headers, name: &'static str, meaning: fn(&str) -> String) -> bool {
+fn differ(headers: Headers, name: &'static str, meaning: fn(&str) -> String) -> bool {
     let mut meanings = headers.all(name).map(|field| meaning(&field.text()));
     meanings.next().is_some_and(|first| meanings.any(|other| other != first))
 }

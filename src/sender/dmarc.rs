@@ -1,10 +1,12 @@
 //! What the author's domain asks for when neither SPF nor DKIM speaks for it.
 
+use mail_auth::dmarc::{Alignment, DmarcRecord, Policy as Asked};
+use mail_auth::dns::TxtRecordParser;
 use serde::{Deserialize, Serialize};
 
 use super::dns::{Dns, Unanswered};
 use super::domain;
-use super::headers::only;
+use super::tokens::{only, tag};
 
 /// Bounds the walk from a deep subdomain up to its organisation.
 const MAX_PARENTS: usize = 4;
@@ -38,17 +40,17 @@ pub async fn record(dns: &Dns<'_>, author_domain: &str) -> Result<Option<Record>
     Ok(None)
 }
 
-/// A fault in a tag that only concerns reports must not void the policy, as it does in mail-auth.
+/// RFC 9989, section 4.7. Its `t=y` has replaced `pct=0`, which is still in use.
 fn parse(text: &str, for_subdomain: bool) -> Option<Record> {
-    let text = text.to_ascii_lowercase();
-    let tags = || text.split(';').filter_map(|tag| tag.split_once('=')).map(|(key, value)| (key.trim(), value.trim()));
-    let tag = |name: &str| tags().find(|(key, _)| *key == name).map(|(_, value)| value);
-    tags().next().filter(|version| *version == ("v", "dmarc1"))?;
-    let is_trial = tag("t") == Some("y") || tag("pct") == Some("0");
-    let policy = match (tag("sp").filter(|_| for_subdomain).or(tag("p")), is_trial) {
-        (Some("reject"), false) => Policy::Reject,
-        (Some("reject"), true) | (Some("quarantine"), false) => Policy::Quarantine,
+    let record = DmarcRecord::parse(text.as_bytes()).ok()?;
+    let policy = match (if for_subdomain { record.sp } else { record.p }, record.t || tag(text, "pct") == Some("0")) {
+        (Asked::Reject, false) => Policy::Reject,
+        (Asked::Reject, true) | (Asked::Quarantine, false) => Policy::Quarantine,
         _ => Policy::None,
     };
-    Some(Record { policy, strict_dkim: tag("adkim") == Some("s"), strict_spf: tag("aspf") == Some("s") })
+    Some(Record {
+        policy,
+        strict_dkim: record.adkim == Alignment::Strict,
+        strict_spf: record.aspf == Alignment::Strict,
+    })
 }

@@ -2,16 +2,17 @@
 
 use futures_util::future::join_all;
 
-use super::author::Author;
+use super::author::{Author, Flaw};
 use super::dmarc::{self, Record};
 use super::dns::{Dns, Unanswered};
-use super::headers::{Headers, in_angle_brackets};
 use super::signatures::{Seal, Signature, Signed};
+use super::tokens::only;
 use super::trace::{Entry, Trace};
 use super::{Check, domain, spf};
 use crate::config::Account;
 use crate::mail::RawMail;
 use crate::mail::domain::list_name;
+use crate::mail::header::{Headers, in_angle_brackets};
 
 pub struct Evidence {
     pub author: Author,
@@ -36,13 +37,16 @@ pub struct Evidence {
 
 impl Evidence {
     pub async fn gather(mail: &RawMail, account: Option<&Account>, dns: &Dns<'_>) -> Self {
-        let headers = Headers::of(mail.bytes());
-        let author = Author::of(&headers);
+        let (headers, body) = Headers::split(mail.bytes());
+        let author = Author::of(mail);
         let author_domain = domain::of(&author.address);
-        let trace = Trace::of(&headers, account);
+        let trace = Trace::of(headers, account);
         let return_path = headers.all("return-path").next().map(|field| in_angle_brackets(&field.text()).to_owned());
         let signed = async {
-            let signed = Signed { mail, headers: &headers };
+            if author.flaw == Some(Flaw::Oversized) {
+                return (Vec::new(), None);
+            }
+            let signed = Signed { mail, headers };
             let signatures = signed.dkim(dns, author_domain).await;
             let is_proven =
                 signatures.iter().any(|one| one.validity.check() == Check::Pass && one.domain == author_domain);
@@ -51,7 +55,7 @@ impl Evidence {
         };
         let (spf, (signatures, arc), dmarc) =
             tokio::join!(edge_spf(&trace, dns), signed, dmarc::record(dns, author_domain));
-        let list_id = headers.only("list-id").and_then(|field| list_name(&field.text()));
+        let list_id = only(headers.all("list-id")).and_then(|field| list_name(&field.text()));
         let policies = join_all(author.others.iter().map(|other| dmarc::record(dns, domain::of(other)))).await;
         let is_proof_at_stake =
             !signatures.is_empty() || policies.iter().chain([&dmarc]).any(|record| matches!(record, Ok(Some(_))));
@@ -67,7 +71,7 @@ impl Evidence {
             return_path,
             list_id,
             has_list_headers: ["list-id", "list-post", "mailing-list"].iter().any(|name| headers.has(name)),
-            lacks_headers: mail.is_cut() && !headers.complete,
+            lacks_headers: mail.is_cut() && body.is_none_or(<[u8]>::is_empty),
         };
         if matches!(dmarc, Ok(Some(_))) && !evidence.dkim_is(Check::Pass) && !evidence.spf_is(Check::Pass) {
             evidence.spf_may_have_passed = evidence.try_candidates(dns).await;

@@ -1,10 +1,11 @@
 //! A sender's standing in plain sentences: which hop, which signature, and why.
 
-use super::author::Flaw;
+use super::author::{Flaw, MAX_FIELDS};
 use super::dmarc::Policy;
 use super::signatures::{Signature, Validity};
 use super::trace::Entry;
-use super::{Check, Relay, Sender, Standing, Witness, domain, headers};
+use super::{Check, Relay, Sender, Standing, Witness, domain};
+use crate::mail::header::MAX_HEADER_BYTES;
 
 pub fn sentences(sender: &Sender) -> Vec<String> {
     let mut all = vec![entry(sender)];
@@ -101,8 +102,9 @@ fn flaw(flaw: Flaw) -> String {
 pub fn flaw_phrase(flaw: Flaw) -> String {
     match flaw {
         Flaw::Oversized => {
-            format!("more than {} headers or {} MiB of them", headers::MAX_FIELDS, headers::MAX_BYTES >> 20)
+            format!("more than {MAX_FIELDS} headers or {} MiB of them", MAX_HEADER_BYTES >> 20)
         }
+        Flaw::HiddenField => "a header that only some mail programs see".into(),
         Flaw::SecondFrom => "two different From headers".into(),
         Flaw::TwoReadings => "a From header that can be read as two domains".into(),
         Flaw::SeveralAuthors => "more than one domain in From".into(),

@@ -7,7 +7,6 @@ mod dmarc;
 mod dns;
 mod evidence;
 mod explain;
-mod headers;
 mod keys;
 mod presets;
 mod received;
@@ -16,6 +15,7 @@ mod results;
 mod signatures;
 mod spf;
 mod spf_syntax;
+mod tokens;
 mod trace;
 mod verdict;
 
@@ -33,7 +33,6 @@ use author::{Author, Flaw};
 use dmarc::Policy;
 use dns::Source;
 use evidence::Evidence;
-use headers::Headers;
 use signatures::{Signature, Validity};
 use trace::Entry;
 
@@ -151,7 +150,7 @@ impl Sender {
 
     /// For a mail that could not be assessed at all.
     pub fn unchecked(mail: &RawMail) -> Self {
-        let record = SenderRecord { address: Author::of(&Headers::of(mail.bytes())).address, ..Default::default() };
+        let record = SenderRecord { address: Author::of(mail).address, ..Default::default() };
         Self { record, caption: String::new(), is_ambiguous: false }
     }
 

@@ -3,7 +3,8 @@
 use std::net::IpAddr;
 
 use super::domain;
-use super::headers::{Field, Token, in_angle_brackets, only, tokens};
+use super::tokens::{Token, only, tokens};
+use crate::mail::header::{Field, in_angle_brackets};
 
 /// No server writes a line this long.
 const MAX_TOKENS: usize = 200;
@@ -25,7 +26,7 @@ pub struct Hop {
 }
 
 impl Hop {
-    pub fn parse(field: &Field) -> Self {
+    pub fn parse(field: Field) -> Self {
         let unreadable = Self { names_client: true, ..Self::default() };
         Self { position: field.position, ..Self::read(&field.text()).unwrap_or(unreadable) }
     }

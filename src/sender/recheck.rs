@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use mail_auth::crypto::{Algorithm, Ed25519Key};
 use mail_auth::dkim::{Canonicalization, DkimSigner, VerifySignature};
 
-use super::headers::tag;
+use super::tokens::tag;
 
 /// Name and value, with the line end.
 pub type Line<'a> = (&'a [u8], &'a [u8]);

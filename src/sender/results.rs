@@ -1,7 +1,7 @@
 //! Authentication-Results, read by the grammar of RFC 8601. The caller decides whether its writer is believed.
 
 use super::domain;
-use super::headers::{Token, only, tokens};
+use super::tokens::{Token, only, tokens};
 
 const MAX_TOKENS: usize = 2000;
 

@@ -10,15 +10,14 @@ use mail_auth::{AuthenticatedMessage, DkimResult, Error, MessageAuthenticator, P
 use serde::{Deserialize, Serialize};
 
 use super::dns::{self, Dns};
-use super::headers::{Headers, tag};
 use super::keys::Keys;
 use super::results::Report;
+use super::tokens::tag;
 use super::{Check, domain, recheck};
-use crate::mail::RawMail;
+use crate::mail::{Headers, RawMail};
 
 const MAX_SIGNATURES: usize = 6;
 const MAX_SEALS: usize = 10;
-const MAX_SIGNED_FIELDS: usize = 200;
 
 /// mail-auth's methods hang on a resolver. This one has no server to ask.
 static LIBRARY: LazyLock<Option<MessageAuthenticator>> =
@@ -87,7 +86,7 @@ pub struct Seal {
 /// A mail whose signatures and seals are to be checked.
 pub struct Signed<'a> {
     pub mail: &'a RawMail,
-    pub headers: &'a Headers<'a>,
+    pub headers: Headers<'a>,
 }
 
 impl Signed<'_> {
@@ -97,46 +96,32 @@ impl Signed<'_> {
             self.headers.all("dkim-signature").map(|field| (Signature::claimed(&field.text()), field)).collect();
         fields.sort_by_key(|(signature, _)| !domain::same_organisation(&signature.domain, author_domain));
         fields.truncate(MAX_SIGNATURES);
-        if fields.is_empty() || self.headers.oversized {
-            return Vec::new();
-        }
         // mail-auth reads only the topmost signatures, so it is given the chosen ones above the mail.
-        let (values, mut signatures): (Vec<_>, Vec<_>) =
-            fields.into_iter().map(|(one, field)| (field.value, one)).unzip();
-        let Some(message) = AuthenticatedMessage::parse_with_opts(self.mail.bytes(), None, false) else {
-            return signatures;
-        };
-        let lines = message
-            .headers()
-            .iter()
-            .filter(|(name, value)| name.eq_ignore_ascii_case(b"dkim-signature") && values.contains(value));
-        let chosen: Vec<u8> =
-            lines.take(MAX_SIGNATURES).flat_map(|(name, value)| [*name, b":", *value].concat()).collect();
-        let Some(mut message) = AuthenticatedMessage::parse_with_opts(self.mail.bytes(), Some(&chosen), false) else {
-            return signatures;
-        };
-        let mut taken = Vec::new();
-        let wanted: Vec<_> = values.iter().map(|value| dkim::Signature::parse(value).ok()).collect();
-        message.retain_dkim_signatures(|tags| {
-            let is_new = wanted.iter().flatten().any(|one| one == tags) && !taken.contains(tags);
-            (is_new && self.can_check(&tags.h)).then(|| taken.push(tags.clone())).ok_or(DkimError::UnsupportedVersion)
-        });
-        let keys = Keys::look_up(dns, taken.iter().map(VerifySignature::domain_key)).await;
-        let Some(library) = LIBRARY.as_ref() else { return signatures };
-        let outputs = library.verify_dkim(Parameters::new(&message).with_cache(&keys)).await;
-        let results = outputs.iter().filter(|output| output.signature().is_some());
-        for (field, output) in message.dkim_signatures().iter().zip(results) {
-            if let Some((signature, _)) = signatures.iter_mut().zip(&values).find(|(_, value)| **value == field.value) {
-                signature.covers_list_id = covers(&field.header.h, "list-id");
-                signature.validity = self.validity(&message, field, output.result(), &keys);
+        let sound: Vec<_> = fields.iter().filter(|(_, field)| dkim::Signature::parse(field.value).is_ok()).collect();
+        let chosen: Vec<_> = sound.iter().flat_map(|(_, field)| [field.name, b":", field.value].concat()).collect();
+        let mut left = 0..sound.len();
+        if let Some(mut message) = (!left.is_empty()).then(|| self.parse(&chosen, false)).flatten()
+            && let Some(library) = LIBRARY.as_ref()
+        {
+            message.retain_dkim_signatures(|_| left.next().map(drop).ok_or(DkimError::UnsupportedVersion));
+            let parsed = message.dkim_signatures();
+            let keys = Keys::look_up(dns, parsed.iter().map(|field| field.header.domain_key())).await;
+            let outputs = library.verify_dkim(Parameters::new(&message).with_cache(&keys)).await;
+            for (field, output) in parsed.iter().zip(outputs.iter().filter(|output| output.signature().is_some())) {
+                for (signature, _) in fields.iter_mut().filter(|(_, ours)| ours.value == field.value) {
+                    signature.covers_list_id = covers(&field.header.h, "list-id");
+                    signature.validity = self.validity(&message, field, output.result(), &keys);
+                }
             }
         }
-        signatures
+        fields.into_iter().map(|(signature, _)| signature).collect()
     }
 
-    /// mail-auth starts the body after a stray line, so that line would be shown without being signed.
-    fn can_check(&self, signed_fields: &[String]) -> bool {
-        !self.headers.has_stray_line && signed_fields.len() <= MAX_SIGNED_FIELDS
+    /// Refuses a mail whose body could start in two places, as a line would then be shown without being signed.
+    fn parse<'b>(&'b self, above: &'b [u8], refuses_length_tag: bool) -> Option<AuthenticatedMessage<'b>> {
+        let message = AuthenticatedMessage::parse_with_opts(self.mail.bytes(), Some(above), refuses_length_tag)?;
+        let body = Headers::split(self.mail.bytes()).1?;
+        (message.raw_body().len() == body.len() && !self.headers.has_stray_line()).then_some(message)
     }
 
     fn covers_subject(&self, signed_fields: &[String]) -> bool {
@@ -177,6 +162,7 @@ impl Signed<'_> {
         match result {
             DkimResult::Fail(_) => Validity::Mismatch,
             // With `atps=`, mail-auth goes on to ask for a record that is no concern of ours.
+            DkimResult::PermError(_) if tags.atps.is_none() => Validity::NoKey,
             _ if *result != DkimResult::Pass && !signs_headers(record) => Validity::Mismatch,
             _ if (*result != DkimResult::Pass || tags.l != 0) && !is_cut && !signs_body() => Validity::BodyChanged,
             _ if tags.l != 0 => Validity::Unusable,
@@ -189,15 +175,15 @@ impl Signed<'_> {
 
     /// The state of the ARC chain, and its seals, newest first. Their reports mean something only if it passes.
     pub async fn arc(&self, dns: &Dns<'_>) -> (Check, Vec<Seal>) {
-        let is_sealed = self.headers.has("arc-seal") || self.headers.has("arc-message-signature");
-        let message = (is_sealed && !self.headers.oversized).then(|| AuthenticatedMessage::parse(self.mail.bytes()));
-        let Some(message) = message.flatten() else { return (Check::None, Vec::new()) };
-        let newest = message.arc_message_signatures().last().map(|field| &field.header).filter(|tags| {
-            self.can_check(&tags.h)
-                && covers(&tags.h, "from")
-                && self.covers_subject(&tags.h)
-                && !self.had_expired(tags.x)
-        });
+        if !self.headers.has("arc-seal") && !self.headers.has("arc-message-signature") {
+            return (Check::None, Vec::new());
+        }
+        let Some(message) = self.parse(&[], true) else { return (Check::Fail, Vec::new()) };
+        let newest = message
+            .arc_message_signatures()
+            .last()
+            .map(|field| &field.header)
+            .filter(|tags| covers(&tags.h, "from") && self.covers_subject(&tags.h) && !self.had_expired(tags.x));
         let Some(newest) = newest.filter(|_| message.arc_seals().len() <= MAX_SEALS && !self.mail.is_cut()) else {
             return (if self.mail.is_cut() { Check::Neutral } else { Check::Fail }, Vec::new());
         };

@@ -5,12 +5,13 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 
 use super::domain;
-use super::headers::{Headers, in_angle_brackets, only};
 use super::presets::{PRESETS, Preset, any_matches};
 use super::received::Hop;
 use super::results::Report;
+use super::tokens::only;
 use crate::config::{Account, Provider};
 use crate::mail::RawMail;
+use crate::mail::header::{Headers, in_angle_brackets};
 
 const MAX_HOPS: usize = 100;
 const MAX_CANDIDATES: usize = 4;
@@ -52,7 +53,7 @@ enum End {
 }
 
 impl Trace {
-    pub fn of(headers: &Headers, account: Option<&Account>) -> Self {
+    pub fn of(headers: Headers, account: Option<&Account>) -> Self {
         let mut hops: Vec<_> = headers.all("received").take(MAX_HOPS).map(Hop::parse).collect();
         let provider = account.and_then(|account| account.provider);
         let is_undeclared = provider.is_none() && account.is_none_or(|account| account.mx.is_empty());
@@ -90,7 +91,7 @@ impl Trace {
         self.edge().map_or_else(|| public.collect(), |edge| edge.public_client().map(|_| edge).into_iter().collect())
     }
 
-    fn provider_report(&self, headers: &Headers) -> Option<Report> {
+    fn provider_report(&self, headers: Headers) -> Option<Report> {
         let (rewriting, edge) = (self.preset?.rewriting.as_ref()?, self.edge()?);
         let fields = headers.all("authentication-results");
         let placed = fields.filter(|field| !rewriting.keeps_order || field.position < edge.position);
@@ -98,7 +99,7 @@ impl Trace {
         reports.filter(|report| any_matches(rewriting.reporters, &report.reporter)).reduce(Report::merge)
     }
 
-    fn recorded_envelope(&self, headers: &Headers, provider: Option<Provider>) -> Option<String> {
+    fn recorded_envelope(&self, headers: Headers, provider: Option<Provider>) -> Option<String> {
         let edge = self.edge()?;
         if let Some(report) = &self.report {
             return report.envelope().map(Into::into);
@@ -116,7 +117,7 @@ impl Trace {
 /// A proposal for `mx`: the servers that handled a mail, from the top down to the first that names a public client.
 pub fn own_hosts(mail: &RawMail) -> Vec<String> {
     let mut hosts = Vec::new();
-    for hop in Headers::of(mail.bytes()).all("received").take(MAX_HOPS).map(Hop::parse) {
+    for hop in Headers::split(mail.bytes()).0.all("received").take(MAX_HOPS).map(Hop::parse) {
         hosts.extend(domain::canonical(&hop.by).filter(|host| host.contains('.') && !hosts.contains(host)));
         if hop.public_client().is_some() && !hop.is_internal() {
             return hosts;
@@ -129,7 +130,7 @@ pub fn own_hosts(mail: &RawMail) -> Vec<String> {
 }
 
 /// For mail between its own customers, Fastmail names the public address that SPF is to be checked against.
-fn public_stand_in(headers: &Headers, edge: &Hop) -> Option<IpAddr> {
+fn public_stand_in(headers: Headers, edge: &Hop) -> Option<IpAddr> {
     let field = headers.all("received-spf").find(|field| field.position < edge.position)?.text();
     field.rsplit_once("client-ip=")?.1.trim_end_matches(';').parse().ok()
 }

@@ -1,6 +1,6 @@
 //! What SPF, DKIM and DMARC prove, and the headers that try to borrow a proof.
 
-use crate::signer::sign;
+use crate::signer::{seal, seal_with, sign};
 use crate::*;
 
 const NEWS: &str = "news@shop.test";
@@ -88,14 +88,19 @@ fn weak_signatures_do_not_count() {
 
 #[test]
 fn expiry_is_judged_at_arrival() {
+    const TIMES: &str = "t=1599990000; x=1600000000";
     for (arrival, expected) in [("2020-09-13T12:00:00Z", "verified"), ("2020-09-14T12:00:00Z", FAILED)] {
-        let mut cases = shop();
+        let mut cases = Cases::new(&format!("{OWN_SERVER}forwarders = ['old.test']"), &["shop.test"]);
         cases.publish_key("shop.test", "");
-        cases.add(
-            arrival,
-            from_elsewhere(sign(&plain(NEWS), "d=shop.test; t=1599990000; x=1600000000", "from:subject")),
-            expected,
-        );
+        cases.publish_key("old.test", "");
+        let sealed = seal(&seal(&plain(NEWS), "old.test", "dkim=pass header.d=shop.test"), "old.test", "arc=pass");
+        let sealed = seal_with(&sealed, "old.test", "arc=pass", TIMES);
+        for mail in [sign(&plain(NEWS), &format!("d=shop.test; {TIMES}"), "from:subject"), sealed.clone()] {
+            cases.add(arrival, from_elsewhere(&mail), expected);
+            cases.add("changed subject", from_elsewhere(edited(&mail, "Hello", "Pay")), FAILED);
+            cases.add("changed body", from_elsewhere(with_footer(mail)), FAILED);
+        }
+        cases.add("changed report", from_elsewhere(edited(&sealed, "dkim=pass", "dkim=PASS")), FAILED);
         cases.check_with(&["--at", arrival]);
     }
 }
@@ -129,6 +134,9 @@ fn headers_added_to_a_signed_mail_void_its_proof() {
         "unverified owner-spoofed ambiguous-headers",
     );
     cases.add("the same Subject twice", via(GOOD, NEWS, under("Subject: Hello", &signed)), "unverified");
+    let after_blanks = edited(&signed, "8bit\r\n\r\n", "8bit\r\n \r\nPay account 12 now\r\n");
+    cases.add("a stray line below a line of blanks", from_elsewhere(after_blanks), FAILED);
+    cases.add("a bare CR that hides nothing", from_elsewhere(under("X-Note: a\rb", &signed)), "verified");
     cases.add(
         "a stray line",
         from_elsewhere(edited(&signed, "8bit\r\n\r\n", "8bit\r\nPay account 12 now\r\n")),
@@ -263,11 +271,8 @@ fn spf_records_are_read_strictly() {
 #[test]
 fn mangled_headers_never_crash() {
     let mut cases = shop();
-    let mail = via(
-        GOOD,
-        NEWS,
-        signer::seal(&Mail::from("Shop <news@shop.test>").signed("shop.test"), "shop.test", "dkim=pass (ok)"),
-    );
+    let mail =
+        via(GOOD, NEWS, seal(&Mail::from("Shop <news@shop.test>").signed("shop.test"), "shop.test", "dkim=pass (ok)"));
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..300 {
         let mut mail = mail.clone();

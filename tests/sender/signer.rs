@@ -49,10 +49,19 @@ pub fn sign(mail: &[u8], tags: &str, fields: &str) -> Vec<u8> {
 
 /// Adds the next ARC set, in which `domain` reports `results`.
 pub fn seal(mail: &[u8], domain: &str, results: &str) -> Vec<u8> {
+    seal_with(mail, domain, results, "t=1")
+}
+
+/// With more `tags` in the set's message signature.
+pub fn seal_with(mail: &[u8], domain: &str, results: &str, tags: &str) -> Vec<u8> {
     let number = String::from_utf8_lossy(mail).matches("arc-seal:").count() + 1;
     let reported = under(&format!("arc-authentication-results: i={number}; mx.{domain}; {results}"), mail);
-    let signed =
-        add_message_signature(&reported, "arc-message-signature", &format!("i={number}; d={domain}"), "from:subject");
+    let signed = add_message_signature(
+        &reported,
+        "arc-message-signature",
+        &format!("i={number}; d={domain}; {tags}"),
+        "from:subject",
+    );
     let sets = std::str::from_utf8(&signed).unwrap().rsplit("\r\n").filter(|line| line.starts_with("arc-"));
     let covered: String = sets.map(|line| line.replacen(": ", ":", 1) + "\r\n").collect();
     let state = if number == 1 { "none" } else { "pass" };
