@@ -1,7 +1,6 @@
 //! SPF's `check_host` (RFC 7208), over mail-auth's parser and macros.
 //!
-//! mail-auth's own evaluation cannot take answers from a file, lets `exists` match any cached answer, accepts two
-//! records, and forgets the qualifier of an `include` that is nested.
+//! mail-auth's own evaluation cannot take answers from a file, accepts two records, and passes malformed terms.
 
 use std::net::IpAddr;
 
