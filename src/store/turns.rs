@@ -9,7 +9,7 @@ use super::column::{Json, Name};
 use super::queue::millis;
 use super::record::ProfileRecord;
 use super::{Claim, Result, Seq, Store};
-use crate::model::Letter;
+use crate::model::{Letter, LetterRecord};
 use crate::profile::Profile;
 
 const EVERYONE: &str = "all";
@@ -97,9 +97,14 @@ impl Store {
         turns.last_lane = Some(lane.clone());
         let claim = self.claim(seq)?;
         let sql = "SELECT profile, json, echo FROM mail JOIN letter ON mail = seq WHERE seq = ?";
-        let (Json(profile), Json(letter), loop_risk): (Json<ProfileRecord>, _, Option<Name<_>>) =
+        let (Json(profile), Json(letter), loop_risk): (Json<ProfileRecord>, Json<LetterRecord>, Option<Name<_>>) =
             self.db.prepare_cached(sql)?.query_row([seq], |row| row.try_into())?;
-        Ok(Some(Turn { claim, profile: profile.restore(loop_risk.map(|name| name.0)), letter, lane }))
+        Ok(Some(Turn {
+            claim,
+            profile: profile.restore(loop_risk.map(|name| name.0)),
+            letter: Letter::restore(letter),
+            lane,
+        }))
     }
 
     fn sender_from(&self, lane: &str, from: &str) -> Result<Option<String>> {
