@@ -1,7 +1,7 @@
 //! The MIME tree of a mail, under limits on depth and parts.
 //!
-//! mail-parser's own tree is not used: it has no such limits, decodes every attachment, and takes a boundary in the
-//! middle of a line for a real one, so that it finds parts which no client shows.
+//! mail-parser decodes the parts, but its tree is not used: it follows the last Content-Type of a part, and takes a
+//! boundary in the middle of a line for a real one, so that it finds parts which no client shows.
 
 use std::borrow::Cow;
 

@@ -1,6 +1,7 @@
 //! Trims what a reply repeats and what a list appends. A forward, and the quotes that a reply answers, stay.
 
 use crate::reader::Heading;
+use crate::terms::words::{Phrase, quoting};
 
 /// Stands above every mail that is quoted as a whole.
 pub(super) const FORWARDED: &str = "[Forwarded mail, unverified]";
@@ -9,33 +10,6 @@ const TRIMMED: &str = "[earlier mails left out]";
 const CONTEXT_BYTES: usize = 500;
 const FOOTER_LINES: usize = 12;
 const FOOTER_BYTES: usize = 700;
-
-/// References do not tell a reply, as forwards have them too.
-const REPLY_PREFIXES: [&str; 7] = ["re", "aw", "antw", "sv", "r", "odp", "res"];
-const FORWARD_PREFIXES: [&str; 8] = ["fwd", "fw", "wg", "tr", "rv", "i", "doorst", "enc"];
-const FORWARD_LINES: [&str; 8] = [
-    "forwarded message",
-    "begin forwarded message",
-    "weitergeleitete nachricht",
-    "anfang der weitergeleiteten nachricht",
-    "message transféré",
-    "mensaje reenviado",
-    "messaggio inoltrato",
-    "doorgestuurd bericht",
-];
-const ORIGINAL_LINES: [&str; 5] =
-    ["original message", "ursprüngliche nachricht", "original-nachricht", "message d'origine", "mensaje original"];
-const FOOTER_WORDS: [&str; 9] = [
-    "unsubscribe",
-    "mailing list",
-    "listinfo",
-    "you received this",
-    "you are receiving this",
-    "abmelden",
-    "abbestellen",
-    "austragen",
-    "mailingliste",
-];
 
 /// What the heading says about the quotes in a body.
 #[derive(Clone, Copy, Default)]
@@ -54,15 +28,15 @@ impl Thread {
         let subject = heading.subject.to_lowercase();
         let prefix =
             subject.split_once(':').and_then(|(start, _)| start.rsplit([']', '[']).next()).unwrap_or_default().trim();
-        if FORWARD_PREFIXES.contains(&prefix) || subject.ends_with("(fwd)") {
+        if quoting::FORWARD_PREFIXES.lists(prefix) || subject.ends_with("(fwd)") {
             return Self::Forward;
         }
-        Self::Own { is_reply: REPLY_PREFIXES.contains(&prefix), is_from_list: heading.bulk }
+        Self::Own { is_reply: quoting::REPLY_PREFIXES.lists(prefix), is_from_list: heading.bulk }
     }
 
     pub fn trim(self, body: &str) -> String {
         let mut lines = without_armor(body);
-        let forward = lines.iter().position(|line| is_titled(line, &FORWARD_LINES));
+        let forward = lines.iter().position(|line| is_titled(line, quoting::FORWARD_TITLES));
         match self {
             Self::Own { is_reply, is_from_list } => {
                 if is_from_list {
@@ -86,7 +60,7 @@ impl Thread {
 
 fn mark_forward(lines: &mut Vec<&str>, start: Option<usize>) {
     if let Some(at) = start.filter(|at| *at < lines.len()) {
-        let is_title = lines.get(at).is_some_and(|line| is_titled(line, &FORWARD_LINES));
+        let is_title = lines.get(at).is_some_and(|line| is_titled(line, quoting::FORWARD_TITLES));
         lines.splice(at..at + usize::from(is_title), [FORWARDED]);
     }
 }
@@ -106,9 +80,9 @@ fn without_armor(body: &str) -> Vec<&str> {
 }
 
 /// Whether the line is one of `titles`, with any dashes around it.
-fn is_titled(line: &str, titles: &[&str]) -> bool {
+fn is_titled(line: &str, titles: Phrase) -> bool {
     let title = line.trim_matches([' ', '-', '_', ':', '>', '*']);
-    (12..50).contains(&title.len()) && title.len() < line.len() && titles.contains(&title.to_lowercase().as_str())
+    (12..50).contains(&title.len()) && title.len() < line.len() && titles.lists(&title.to_lowercase())
 }
 
 fn is_ruler(line: &str) -> bool {
@@ -119,7 +93,7 @@ fn is_ruler(line: &str) -> bool {
 fn footer_start(lines: &[&str]) -> Option<usize> {
     let mut footer = String::new();
     for (at, line) in lines.iter().enumerate().skip(1).rev().take(FOOTER_LINES) {
-        if is_ruler(line) && FOOTER_WORDS.iter().any(|word| footer.contains(word)) {
+        if is_ruler(line) && quoting::LIST_FOOTER.entries().any(|word| footer.contains(word)) {
             // A mail that is mostly "footer" has its message there.
             let above: usize = lines.iter().take(at).map(|line| line.len()).sum();
             return (above * 4 > footer.len()).then_some(at);
@@ -134,17 +108,13 @@ fn footer_start(lines: &[&str]) -> Option<usize> {
 
 /// Outlook does not mark quotes. It writes a title, or the From, Sent and Subject of the earlier mail.
 fn starts_unquoted_copy(lines: &[&str], at: usize) -> bool {
-    let is_field = |line: &str, names: &[&str]| {
-        names.iter().any(|name| {
-            line.trim_start_matches('*').strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with(':'))
-        })
+    let is_field = |line: &str, labels: Phrase| {
+        line.split_once(':').is_some_and(|(label, _)| labels.lists(&label.trim_matches(['*', ' ']).to_lowercase()))
     };
-    let below = |names: &[&str]| lines.iter().skip(at + 1).take(8).any(|line| is_field(line, names));
+    let below = |labels| lines.iter().skip(at + 1).take(8).any(|line| is_field(line, labels));
     lines.get(at).is_some_and(|line| {
-        !line.starts_with('>') && is_titled(line, &ORIGINAL_LINES)
-            || is_field(line, &["From", "Von", "De", "Da", "Van"])
-                && below(&["Sent", "Date", "Gesendet", "Datum", "Envoyé", "Enviado", "Inviato", "Verzonden"])
-                && below(&["Subject", "Betreff", "Objet", "Asunto", "Oggetto", "Onderwerp"])
+        !line.starts_with('>') && is_titled(line, quoting::ORIGINAL_TITLES)
+            || is_field(line, quoting::FROM_LABELS) && below(quoting::DATE_LABELS) && below(quoting::SUBJECT_LABELS)
     })
 }
 
@@ -164,8 +134,8 @@ fn history(lines: &[&str]) -> Option<std::ops::Range<usize>> {
     // With no words of its own, or with answers written into the copy, the copy is the message.
     let own = lines.get(..quoted.start)?.iter().filter(|line| !is_quoted(line) && !line.ends_with(':'));
     let own = own.map(|line| line.to_lowercase()).collect::<Vec<_>>().join(" ");
-    let points_below = ["below", "inline", "in-line", "in red", "unten", "im text", "in rot", "ci-dessous", "fyi"];
-    (own.contains(char::is_alphanumeric) && !points_below.iter().any(|words| own.contains(words))).then_some(quoted)
+    (own.contains(char::is_alphanumeric) && !quoting::ANSWERS_BELOW.entries().any(|words| own.contains(words)))
+        .then_some(quoted)
 }
 
 fn cut_history(lines: &mut Vec<&str>, quoted: std::ops::Range<usize>) {

@@ -15,8 +15,7 @@ fn numbered(count: usize, each: impl Fn(usize) -> String) -> String {
 }
 
 #[test]
-fn size_and_elements_are_limited() {
-    assert_refused(&"a".repeat(33 << 20), "32 MiB");
+fn elements_are_limited() {
     assert_refused(&"<br>".repeat(200_001), "200,000");
 }
 

@@ -10,7 +10,6 @@ pub struct Limit {
     words: &'static str,
 }
 
-pub const BYTES: Limit = Limit { most: 32 << 20, words: "more than 32 MiB of HTML" };
 pub const ELEMENTS: Limit = Limit { most: 200_000, words: "more than 200,000 HTML elements and comments" };
 pub const NESTING: Limit = Limit { most: 1000, words: "HTML nested more than 1,000 deep" };
 pub const ATTRIBUTES: Limit = Limit { most: 256, words: "more than 256 attributes on an HTML tag" };

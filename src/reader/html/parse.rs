@@ -18,7 +18,6 @@ use super::limits::{self, Budget};
 const PIECE_BYTES: usize = 8192;
 
 pub fn document(html: &str, budget: &Budget) -> Result<Dom, OverLimit> {
-    budget.within(limits::BYTES, html.len());
     let sink = Sink {
         dom: RefCell::new(Dom::with_capacity((html.len() / 32).min(1 << 16))),
         budget,

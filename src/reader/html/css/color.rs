@@ -1,11 +1,11 @@
 //! Colours in every syntax, as sRGB.
 
-use cssparser::color::{PredefinedColorSpace, parse_hash_color, parse_named_color};
-use cssparser::{ParseError, Parser, Token, match_ignore_ascii_case};
-use cssparser_color::{AngleOrNumber, ColorParser, NumberOrPercentage, hsl_to_rgb, hwb_to_rgb, parse_color_with};
+use ::color::ColorSpaceTag as Space;
+use cssparser::color::{parse_hash_color, parse_named_color};
+use cssparser::{Parser, Token, match_ignore_ascii_case};
 
-use super::length::{Length, Names, Term, factor, finite, term};
-use super::{attempt, function, required, slash, word};
+use super::length::{Length, Term, factor, finite, term};
+use super::{attempt, comma, function, lower, slash, word};
 
 /// Red, green, blue and alpha.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -101,15 +101,21 @@ impl Color {
 }
 
 pub fn color(input: &mut Parser) -> Option<Color> {
-    let standard = |input: &mut Parser, bare: bool| {
-        let start = input.position();
-        let parsed = parse_color_with(&WithMath { bare }, input).ok()?;
-        (!bare || !input.slice_from(start).contains(',')).then(|| to_color(parsed))
+    let single = |input: &mut Parser| match input.next().ok()? {
+        Token::Hash(digits) | Token::IDHash(digits) => hexadecimal(digits),
+        Token::Ident(name) => named(name).or_else(|| system(name)),
+        _ => None,
     };
-    attempt(input, |input| standard(input, false))
-        .or_else(|| attempt(input, |input| standard(input, true)))
-        .or_else(|| attempt(input, |input| system(input.expect_ident().ok()?)))
-        .or_else(|| function(input, derived))
+    attempt(input, single).or_else(|| function(input, derived))
+}
+
+fn hexadecimal(digits: &str) -> Option<Color> {
+    let (red, green, blue, alpha) = parse_hash_color(digits.as_bytes()).ok()?;
+    Some(Color::fixed(Rgba([red, green, blue, 255]).faded(alpha)))
+}
+
+fn named(name: &str) -> Option<Color> {
+    parse_named_color(name).ok().map(|(red, green, blue)| Color::fixed(Rgba([red, green, blue, 255])))
 }
 
 /// Quirks mode takes hexadecimal digits without the `#`.
@@ -120,8 +126,7 @@ pub fn hashless(input: &mut Parser) -> Option<Color> {
         Token::Dimension { int_value: Some(value), unit, .. } => format!("{:0>6}", format!("{value}{unit}")),
         _ => return None,
     };
-    let (red, green, blue, _) = parse_hash_color(digits.as_bytes()).ok().filter(|_| matches!(digits.len(), 3 | 6))?;
-    Some(Color::fixed(Rgba([red, green, blue, 255])))
+    hexadecimal(&digits).filter(|_| matches!(digits.len(), 3 | 6))
 }
 
 /// HTML's rules for `bgcolor` and its kin, which make a colour of almost any text.
@@ -131,10 +136,8 @@ pub fn legacy(text: &str) -> Option<Color> {
         return None;
     }
     let hex = trimmed.strip_prefix('#');
-    let standard = hex.filter(|hex| matches!(hex.len(), 3 | 6)).and_then(|hex| parse_hash_color(hex.as_bytes()).ok());
-    if let Some((red, green, blue)) = standard.map(|(r, g, b, _)| (r, g, b)).or_else(|| parse_named_color(trimmed).ok())
-    {
-        return Some(Color::fixed(Rgba([red, green, blue, 255])));
+    if let Some(color) = hex.filter(|hex| hex.len() == 3).and_then(hexadecimal).or_else(|| named(trimmed)) {
+        return Some(color);
     }
     let digit = |unit: u16| char::from_u32(unit.into()).and_then(|c| c.to_digit(16)).unwrap_or(0) as u8;
     let mut digits: Vec<u8> = hex.unwrap_or(trimmed).encode_utf16().take(128).map(digit).collect();
@@ -153,6 +156,8 @@ pub fn legacy(text: &str) -> Option<Color> {
 
 fn system(name: &str) -> Option<Color> {
     Some(match_ignore_ascii_case! { name,
+        "currentcolor" => Color::CURRENT,
+        "transparent" => Color::fixed(Rgba::CLEAR),
         "canvas" | "window" | "background" | "appworkspace" | "activecaption" | "inactivecaption" | "infobackground"
             | "menu" | "scrollbar" => Color::CANVAS,
         "canvastext" | "windowtext" | "buttontext" | "fieldtext" | "captiontext" | "infotext" | "menutext"
@@ -172,7 +177,6 @@ fn system(name: &str) -> Option<Color> {
     })
 }
 
-/// Colours that are made from other colours.
 fn derived(name: &str, input: &mut Parser) -> Option<Color> {
     match name {
         "light-dark" => {
@@ -185,8 +189,7 @@ fn derived(name: &str, input: &mut Parser) -> Option<Color> {
             let [red, green, blue] = color(input)?.light.rgb();
             Some(Color::fixed(if 0.2 * red + 0.7 * green + 0.1 * blue > 0.46 { Rgba::BLACK } else { Rgba::WHITE }))
         }
-        "rgb" | "rgba" | "hsl" | "hsla" | "hwb" | "lab" | "lch" | "oklab" | "oklch" | "color" => relative(name, input),
-        _ => None,
+        _ => in_space(name, input),
     }
 }
 
@@ -209,122 +212,79 @@ fn mix(input: &mut Parser) -> Option<Color> {
     valid.then(|| first.mixed(second, b / (a + b).max(f32::MIN_POSITIVE)).faded(a + b))
 }
 
-/// `rgb(from ...)` is worked out. In the other spaces only the alpha is, and the channels are taken as unchanged.
-fn relative(name: &str, input: &mut Parser) -> Option<Color> {
-    word(input, &["from"])?;
-    let origin = color(input)?;
-    if name == "color" {
-        input.expect_ident().ok()?;
-    }
-    let ([r, g, b], alpha) =
-        (origin.light.rgb().map(|channel| channel * 255.0), origin.light.alpha().max(origin.current));
-    let mut names = vec![("r", r), ("g", g), ("b", b), ("alpha", alpha), ("none", 0.0)];
-    names.extend(["h", "s", "l", "w", "a", "c", "x", "y", "z"].map(|name| (name, 0.0)));
-    let channel = |input: &mut Parser, names: Names, whole: f32| match term(input, names)? {
-        Term::Number(value) | Term::Angle(value) => Some(value / whole),
-        Term::Length(Length::Share(value)) => Some(value),
-        Term::Length(_) => None,
+/// Three channels and an alpha (CSS Color 4), which may refer to those of another colour (CSS Color 5, section 4).
+fn in_space(name: &str, input: &mut Parser) -> Option<Color> {
+    let origin = if word(input, &["from"]).is_some() { Some(color(input)?) } else { None };
+    const RGB: [&str; 3] = ["r", "g", "b"];
+    // With the names of its channels, and what 100% stands for in each.
+    let (space, names, full) = match name {
+        "rgb" | "rgba" => (Space::Srgb, RGB, [255.0; 3]),
+        "hsl" | "hsla" => (Space::Hsl, ["h", "s", "l"], [100.0; 3]),
+        "hwb" => (Space::Hwb, ["h", "w", "b"], [100.0; 3]),
+        "lab" => (Space::Lab, ["l", "a", "b"], [100.0, 125.0, 125.0]),
+        "lch" => (Space::Lch, ["l", "c", "h"], [100.0, 150.0, 0.0]),
+        "oklab" => (Space::Oklab, ["l", "a", "b"], [1.0, 0.4, 0.4]),
+        "oklch" => (Space::Oklch, ["l", "c", "h"], [1.0, 0.4, 0.0]),
+        "color" => match &*lower(input.expect_ident_cloned().ok()?) {
+            "srgb" => (Space::Srgb, RGB, [1.0; 3]),
+            "srgb-linear" | "display-p3-linear" => (Space::LinearSrgb, RGB, [1.0; 3]),
+            "display-p3" => (Space::DisplayP3, RGB, [1.0; 3]),
+            "a98-rgb" => (Space::A98Rgb, RGB, [1.0; 3]),
+            "prophoto-rgb" => (Space::ProphotoRgb, RGB, [1.0; 3]),
+            "rec2020" => (Space::Rec2020, RGB, [1.0; 3]),
+            "xyz-d50" => (Space::XyzD50, ["x", "y", "z"], [1.0; 3]),
+            "xyz" | "xyz-d65" => (Space::XyzD65, ["x", "y", "z"], [1.0; 3]),
+            _ => return None,
+        },
+        _ => return None,
     };
-    let rgb = [channel(input, &names, 255.0)?, channel(input, &names, 255.0)?, channel(input, &names, 255.0)?];
-    let new_alpha = if slash(input) { finite(channel(input, &names, 1.0)?) } else { alpha };
-    let exact = name.starts_with("rgb") && origin.current == 0.0;
-    Some(if exact { Color::fixed(Rgba::new(rgb, new_alpha)) } else { origin.faded(new_alpha / alpha.max(1e-6)) })
-}
-
-/// Lets cssparser-color take `calc()` for a channel.
-struct WithMath {
-    /// Without commas, the saturation and lightness of `hsl()` need no percent sign.
-    bare: bool,
-}
-
-impl ColorParser<'_> for WithMath {
-    type Output = cssparser_color::Color;
-    type Error = ();
-
-    fn parse_angle_or_number(&self, input: &mut Parser) -> Result<AngleOrNumber, ParseError<()>> {
-        required(match term(input, &[]) {
-            Some(Term::Number(value)) => Some(AngleOrNumber::Number { value: finite(value) }),
-            Some(Term::Angle(radians)) => Some(AngleOrNumber::Angle { degrees: finite(radians.to_degrees()) }),
-            _ => None,
-        })
-    }
-
-    fn parse_number_or_percentage(&self, input: &mut Parser) -> Result<NumberOrPercentage, ParseError<()>> {
-        required(match term(input, &[]) {
-            Some(Term::Number(value)) => Some(NumberOrPercentage::Number { value: finite(value) }),
-            Some(Term::Length(Length::Share(value))) => {
-                Some(NumberOrPercentage::Percentage { unit_value: finite(value) })
-            }
-            _ => None,
-        })
-    }
-
-    fn parse_number(&self, input: &mut Parser) -> Result<f32, ParseError<()>> {
-        required(super::length::number(input))
-    }
-
-    fn parse_percentage(&self, input: &mut Parser) -> Result<f32, ParseError<()>> {
-        Ok(match self.parse_number_or_percentage(input)? {
-            NumberOrPercentage::Number { value } => required(self.bare.then_some(value / 100.0))?,
-            NumberOrPercentage::Percentage { unit_value } => unit_value,
-        })
-    }
-}
-
-fn to_color(parsed: cssparser_color::Color) -> Color {
-    use cssparser_color::Color as Parsed;
-    let all = |a: Option<f32>, b: Option<f32>, c: Option<f32>| [a, b, c].map(|channel| channel.unwrap_or(0.0));
-    let polar = |[lightness, chroma, hue]: [f32; 3]| {
-        let (sin, cos) = hue.to_radians().sin_cos();
-        [lightness, chroma * cos, chroma * sin]
-    };
-    let by_hue = |convert: fn(f32, f32, f32) -> (f32, f32, f32), [hue, a, b]: [f32; 3]| {
-        <[f32; 3]>::from(convert((finite(hue) / 360.0).rem_euclid(1.0), a, b))
-    };
-    let (rgb, alpha) = match parsed {
-        Parsed::CurrentColor => return Color::CURRENT,
-        Parsed::Rgba(c) => return Color::fixed(Rgba([c.red, c.green, c.blue, (c.alpha * 255.0 + 0.5) as u8])),
-        Parsed::Hsl(c) => (by_hue(hsl_to_rgb, all(c.hue, c.saturation, c.lightness)), c.alpha),
-        Parsed::Hwb(c) => (by_hue(hwb_to_rgb, all(c.hue, c.whiteness, c.blackness)), c.alpha),
-        Parsed::Lab(c) => (from_lab(all(c.lightness, c.a, c.b)), c.alpha),
-        Parsed::Lch(c) => (from_lab(polar(all(c.lightness, c.chroma, c.hue))), c.alpha),
-        Parsed::Oklab(c) => (from_oklab(all(c.lightness, c.a, c.b)), c.alpha),
-        Parsed::Oklch(c) => (from_oklab(polar(all(c.lightness, c.chroma, c.hue))), c.alpha),
-        Parsed::ColorFunction(c) => {
-            let channels = all(c.c1, c.c2, c.c3);
-            let rgb = match c.color_space {
-                PredefinedColorSpace::SrgbLinear => channels.map(gamma),
-                PredefinedColorSpace::XyzD50 => times(XYZ_D50_TO_RGB, channels).map(gamma),
-                PredefinedColorSpace::XyzD65 => times(XYZ_D65_TO_RGB, channels).map(gamma),
-                // The wide gamuts share sRGB's white and black.
-                _ => channels,
+    let (unit, start) = (if space == Space::Srgb { full[0] } else { 1.0 }, input.state());
+    let mut read = |origin: Option<Rgba>| {
+        input.reset(&start);
+        let known = origin.map_or_default(|origin| {
+            let values = Space::Srgb.convert(space, origin.rgb()).map(|value| value * unit);
+            names.into_iter().zip(values).chain([("alpha", origin.alpha())]).collect::<Vec<_>>()
+        });
+        let channel =
+            |input: &mut Parser| word(input, &["none"]).and(Some(Term::Number(0.0))).or_else(|| term(input, &known));
+        let (mut values, mut shares, mut commas) = ([0.0; 3], 0, 0);
+        for (index, (name, full)) in names.into_iter().zip(full).enumerate() {
+            commas += usize::from(index > 0 && comma(input));
+            let given = channel(input)?;
+            shares += usize::from(matches!(given, Term::Length(_)));
+            let value = match given {
+                Term::Number(value) => value,
+                Term::Angle(radians) if name == "h" => radians.to_degrees(),
+                Term::Length(Length::Share(share)) if name != "h" => share * full,
+                _ => return None,
             };
-            (rgb, c.alpha)
+            values[index] = match (name, space) {
+                ("h", _) => finite(value).rem_euclid(360.0),
+                ("l", _) | (_, Space::Hsl | Space::Hwb) => finite(value).clamp(0.0, full),
+                ("c", _) => finite(value).max(0.0),
+                _ => finite(value) / unit,
+            };
         }
+        // The older form, with commas, has no `none` and mixes no numbers with percentages.
+        let is_older = |input: &Parser| {
+            matches!((name, shares, origin), ("rgb" | "rgba", 0 | 3, None) | ("hsl" | "hsla", 2, None))
+                && !input.slice_from(start.position()).to_ascii_lowercase().contains("none")
+        };
+        let alpha = match commas {
+            0 if slash(input) => match channel(input)? {
+                Term::Number(alpha) | Term::Length(Length::Share(alpha)) => alpha,
+                _ => return None,
+            },
+            0 => origin.map_or(1.0, Rgba::alpha),
+            2 if is_older(input) => comma(input).then(|| factor(input)).unwrap_or(Some(1.0))?,
+            _ => return None,
+        };
+        Some(Rgba::new(space.convert(Space::Srgb, values), alpha))
     };
-    Color::fixed(Rgba::new(rgb, alpha.unwrap_or(0.0)))
-}
-
-const XYZ_D50_TO_RGB: [[f32; 3]; 3] = [[3.1341, -1.6174, -0.4907], [-0.9788, 1.9163, 0.0334], [0.072, -0.229, 1.4054]];
-const XYZ_D65_TO_RGB: [[f32; 3]; 3] = [[3.241, -1.5374, -0.4986], [-0.9692, 1.876, 0.0416], [0.0556, -0.204, 1.057]];
-
-fn from_lab([lightness, a, b]: [f32; 3]) -> [f32; 3] {
-    let y = (lightness.clamp(0.0, 100.0) + 16.0) / 116.0;
-    let [x, y, z] =
-        [y + a / 500.0, y, y - b / 200.0].map(|f| if f > 0.2069 { f.powi(3) } else { (f - 0.1379) / 7.787 });
-    times(XYZ_D50_TO_RGB, [x * 0.9643, y, z * 0.8251]).map(gamma)
-}
-
-fn from_oklab([lightness, a, b]: [f32; 3]) -> [f32; 3] {
-    let to_cones = [[1.0, 0.3963, 0.2158], [1.0, -0.1056, -0.0639], [1.0, -0.0895, -1.2915]];
-    let to_rgb = [[4.0767, -3.3077, 0.231], [-1.2684, 2.6098, -0.3413], [-0.0042, -0.7034, 1.7076]];
-    times(to_rgb, times(to_cones, [lightness.clamp(0.0, 1.0), a, b]).map(|cone| cone.powi(3))).map(gamma)
-}
-
-fn times(matrix: [[f32; 3]; 3], [x, y, z]: [f32; 3]) -> [f32; 3] {
-    matrix.map(|[a, b, c]| a * x + b * y + c * z)
-}
-
-fn gamma(linear: f32) -> f32 {
-    if linear > 0.0031 { 1.055 * linear.powf(1.0 / 2.4) - 0.055 } else { 12.92 * linear }
+    Some(match origin {
+        None => Color::fixed(read(None)?),
+        // The element's colour is not known yet, so only the alpha is worked out.
+        Some(origin) if origin.current > 0.0 => origin.faded(read(Some(Rgba::BLACK))?.alpha()),
+        Some(origin) => Color::by_scheme(read(Some(origin.light))?, read(Some(origin.dark))?),
+    })
 }

@@ -7,7 +7,7 @@ use cssparser::{Delimiter, Parser, Token};
 use super::super::limits::Budget;
 use super::declaration::{Block, Grammar};
 use super::length::{self, Units};
-use super::{attempt, function, inside, lower, required, rest, selector, word};
+use super::{attempt, function, inside, lists, lower, required, rest, selector, word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
@@ -51,9 +51,9 @@ impl Screens {
 }
 
 /// `None` is for a test that the browser does not know: neither it nor its negation holds.
-type Answer = Option<bool>;
+type Truth = Option<bool>;
 
-fn query(input: &mut Parser, screen: Screen) -> Option<Answer> {
+fn query(input: &mut Parser, screen: Screen) -> Option<Truth> {
     let test = |input: &mut Parser| feature(input, screen);
     if let Some(answer) = attempt(input, |input| condition(input, &test, None)) {
         return Some(answer);
@@ -66,7 +66,7 @@ fn query(input: &mut Parser, screen: Screen) -> Option<Answer> {
 }
 
 /// `not`, `and` and `or` over tests in brackets. `unknown` is the answer where `test` has none.
-fn condition(input: &mut Parser, test: &dyn Fn(&mut Parser) -> Answer, unknown: Answer) -> Option<Answer> {
+fn condition(input: &mut Parser, test: &dyn Fn(&mut Parser) -> Truth, unknown: Truth) -> Option<Truth> {
     let operand = |input: &mut Parser| {
         let known = function(input, |name, input| match name {
             "selector" if unknown.is_some() => Some(Some(selector::is_valid(rest(input)))),
@@ -94,7 +94,7 @@ fn condition(input: &mut Parser, test: &dyn Fn(&mut Parser) -> Answer, unknown: 
     Some(answer)
 }
 
-fn feature(input: &mut Parser, screen: Screen) -> Answer {
+fn feature(input: &mut Parser, screen: Screen) -> Truth {
     let before = attempt(input, |input| Some((quantity(input)?, comparison(input)?)));
     let name = lower(input.expect_ident_cloned().ok()?);
     let name = name.trim_start_matches("-webkit-");
@@ -188,7 +188,7 @@ pub fn supports(input: &mut Parser) -> Option<bool> {
     condition(input, &declaration, Some(false))?
 }
 
-fn declaration(input: &mut Parser) -> Answer {
+fn declaration(input: &mut Parser) -> Truth {
     /// The first words of the properties that Chromium has and we do not compute.
     const FAMILIES: &str = "accent align anchor animation appearance aspect backface background baseline border box break \
         caption caret clear clip color column columns contain container counter cursor empty field fill flex font gap grid \
@@ -202,7 +202,7 @@ fn declaration(input: &mut Parser) -> Answer {
         return Some(Block::default().add(name, input, false, &Budget::default()).is_some());
     }
     let family = name.trim_start_matches("-webkit-").split('-').next()?;
-    let known = FAMILIES.split(' ').any(|known| known == family) && !name.ends_with("touch-callout");
+    let known = lists(FAMILIES, family) && !name.ends_with("touch-callout");
     let value = input.parse_until_before(Delimiter::Bang, |input| required(Some(rest(input)))).ok()?;
     Some(known && !value.trim().is_empty())
 }

@@ -82,6 +82,15 @@ fn word(input: &mut Parser, words: &[&'static str]) -> Option<&'static str> {
     })
 }
 
+/// For long lists that few declarations reach, written with blanks between.
+fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
+}
+
+fn skip_listed(input: &mut Parser, list: &str) -> bool {
+    attempt(input, |input| lists(list, input.expect_ident().ok()?).then_some(())).is_some()
+}
+
 fn comma(input: &mut Parser) -> bool {
     input.try_parse(Parser::expect_comma).is_ok()
 }

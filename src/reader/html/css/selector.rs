@@ -14,7 +14,13 @@ use selectors::{OpaqueElement, SelectorImpl};
 
 use super::super::dom::{Data, Dom, Element, NodeId};
 use super::super::limits::Budget;
-use super::rest;
+use super::{lists, rest};
+
+const UNTOUCHED_STATES: &str = "hover active visited focus focus-within focus-visible target invalid read-write \
+    indeterminate in-range out-of-range autofill -webkit-autofill fullscreen modal -webkit-full-screen popover-open \
+    user-valid user-invalid picture-in-picture past future window-inactive -webkit-drag";
+const OTHER_PSEUDOS: &str = "first-letter marker selection placeholder backdrop file-selector-button cue target-text \
+    spelling-error grammar-error view-transition";
 
 pub type Selector = parser::Selector<Dialect>;
 pub type SelectorList = parser::SelectorList<Dialect>;
@@ -112,31 +118,7 @@ impl<'i> parser::Parser<'i> for Dialect {
             "read-only" => State::ReadOnly,
             name @ ("disabled" | "required" | "open") => State::Attribute(name.into()),
             "placeholder-shown" => State::Attribute("placeholder".into()),
-            "hover"
-            | "active"
-            | "visited"
-            | "focus"
-            | "focus-within"
-            | "focus-visible"
-            | "target"
-            | "invalid"
-            | "read-write"
-            | "indeterminate"
-            | "in-range"
-            | "out-of-range"
-            | "autofill"
-            | "-webkit-autofill"
-            | "fullscreen"
-            | "modal"
-            | "-webkit-full-screen"
-            | "popover-open"
-            | "user-valid"
-            | "user-invalid"
-            | "picture-in-picture"
-            | "past"
-            | "future"
-            | "window-inactive"
-            | "-webkit-drag" => State::Never,
+            name if lists(UNTOUCHED_STATES, name) => State::Never,
             _ => return Err(unsupported()),
         })
     }
@@ -161,18 +143,7 @@ impl<'i> parser::Parser<'i> for Dialect {
             "after" => Pseudo::After,
             "first-line" => Pseudo::FirstLine,
             "details-content" => Pseudo::DetailsContent,
-            "first-letter"
-            | "marker"
-            | "selection"
-            | "placeholder"
-            | "backdrop"
-            | "file-selector-button"
-            | "cue"
-            | "target-text"
-            | "spelling-error"
-            | "grammar-error"
-            | "view-transition" => Pseudo::Other,
-            name if name.starts_with("-webkit-") => Pseudo::Other,
+            name if name.starts_with("-webkit-") || lists(OTHER_PSEUDOS, name) => Pseudo::Other,
             _ => return Err(unsupported()),
         })
     }

@@ -15,7 +15,7 @@ use super::declaration::{Block, Unparsed};
 use super::selector::{self, SelectorList};
 use super::{attempt, inside, list, lower, required, rest};
 
-pub struct Rule {
+pub struct StyleRule {
     pub selectors: SelectorList,
     /// The length of the selectors with each `&` written out, if they hold other selectors. Else zero.
     pub weight: usize,
@@ -37,7 +37,7 @@ pub struct Keyframes {
 #[derive(Default)]
 pub struct Sheets {
     /// In the order of the source.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<StyleRule>,
     pub keyframes: HashMap<String, Keyframes>,
     /// Initial values from `@property`.
     pub variables: Vec<Rc<Unparsed>>,
@@ -135,7 +135,7 @@ impl Reader<'_> {
         {
             self.sheets.selectors += selectors.len();
             self.budget.within(limits::SELECTORS, self.sheets.selectors);
-            self.sheets.rules.push(Rule {
+            self.sheets.rules.push(StyleRule {
                 selectors: selectors.clone(),
                 weight: if *complex { *length } else { 0 },
                 block: mem::take(&mut self.block),

@@ -9,7 +9,7 @@ use super::grammar::{self, FILL_MODES};
 use super::length::{self, Length};
 use super::property::Property::{self, *};
 use super::property::{BORDER, INSET, MARGIN, PADDING, Value};
-use super::{attempt, image, list, once, rest, several, sides, slash, word};
+use super::{attempt, image, list, once, rest, several, sides, skip_listed, slash, word};
 
 pub type Values = fn(&mut Parser, &[Property], bool) -> Option<Vec<Value>>;
 
@@ -80,29 +80,14 @@ fn border(input: &mut Parser, longhands: &[Property], _: bool) -> Option<Vec<Val
 
 fn font(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
     const SYSTEM: &[&str] = &["caption", "icon", "menu", "message-box", "small-caption", "status-bar"];
-    const TRAITS: &[&str] = &[
-        "normal",
-        "italic",
-        "oblique",
-        "small-caps",
-        "bold",
-        "bolder",
-        "lighter",
-        "ultra-condensed",
-        "extra-condensed",
-        "condensed",
-        "semi-condensed",
-        "semi-expanded",
-        "expanded",
-        "extra-expanded",
-        "ultra-expanded",
-    ];
+    const TRAITS: &str = "normal italic oblique small-caps bold bolder lighter ultra-condensed extra-condensed \
+        condensed semi-condensed semi-expanded expanded extra-expanded ultra-expanded";
     if word(input, SYSTEM).is_some() {
         return Some(vec![Value::Length(Length::Px(13.0)), Value::Initial, Value::Initial]);
     }
     let weight = |input: &mut Parser| length::number(input).filter(|weight| (1.0..=1000.0).contains(weight));
     let slant = |input: &mut Parser| length::angle(input, false).filter(|&slant| slant != 0.0);
-    while word(input, TRAITS).is_some() || attempt(input, weight).or_else(|| attempt(input, slant)).is_some() {}
+    while skip_listed(input, TRAITS) || attempt(input, weight).or_else(|| attempt(input, slant)).is_some() {}
     let size = grammar::font_size(input, false)?;
     let line_height = if slash(input) { LineHeight.parse(input, false)? } else { Value::Initial };
     list(input, |input| {
@@ -151,28 +136,15 @@ fn container(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> 
 
 /// Of several animations, the last is taken.
 fn animation(input: &mut Parser, _: &[Property], _: bool) -> Option<Vec<Value>> {
-    const IGNORED: &[&str] = &[
-        "linear",
-        "ease",
-        "ease-in",
-        "ease-out",
-        "ease-in-out",
-        "step-start",
-        "step-end",
-        "infinite",
-        "normal",
-        "reverse",
-        "alternate",
-        "alternate-reverse",
-        "running",
-    ];
+    const IGNORED: &str = "linear ease ease-in ease-out ease-in-out step-start step-end infinite normal reverse \
+        alternate alternate-reverse running";
     let (mut name, mut fill, mut state) = (Value::Initial, Value::Initial, Value::Initial);
     while !input.is_exhausted() {
         if let Some(mode) = word(input, FILL_MODES) {
             fill = Value::Word(mode);
         } else if let Some(paused) = word(input, &["paused"]) {
             state = Value::Word(paused);
-        } else if word(input, IGNORED).is_none()
+        } else if !skip_listed(input, IGNORED)
             && let Token::Ident(found) | Token::QuotedString(found) = input.next().ok()?
         {
             name = Value::Name(Rc::new(found.to_string()));
