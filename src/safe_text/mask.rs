@@ -1,6 +1,7 @@
 //! Replaces phone numbers and IBANs, and leaves dates, amounts and reference numbers alone.
 
 use super::{ascii_digit, listed};
+use crate::terms::words::phone::{CALLS, CURRENCIES, DESKS, FILLERS, REFERENCES};
 
 const PHONE: &str = "[phone]";
 const IBAN: &str = "[IBAN]";
@@ -11,15 +12,6 @@ const CONTEXT_CHARS: usize = 48;
 const IBAN_COUNTRIES: &str = "AD AE AL AT AZ BA BE BG BH BR BY CH CR CY CZ DE DK DO EE EG ES FI FO FR GB GE GI GL GR \
     GT HR HU IE IL IQ IS IT JO KW KZ LB LC LI LT LU LV MC MD ME MK MR MT MU NL NO PK PL PS PT QA RO RS RU SA SC SE SI \
     SK SM TN TR UA VA VG XK";
-/// Starts of words, as are the next.
-const CALL_WORDS: &str = "call phon telep telef dial hotline helpline whatsapp sms fax mobil handy ruf anruf anzuruf \
-    rückruf zurückruf zurückzuruf durchwahl contact reach kontakt erreich appel llam";
-const REFERENCE_WORDS: &str = "order invoice track parcel package shipment deliver ref ticket case booking reserv \
-    customer account contract policy receipt transaction confirmation serial isbn bill rechnung bestell auftrag \
-    sendung paket liefer kunden vertrag buchung vorgang akten beleg konto police mandat steuer zähler versicher";
-/// Whole words that can stand between such a word and its number.
-const FILLERS: &str = "number no nr nummer id code is ist lautet with mit der";
-const CURRENCIES: &str = "eur euro euros usd gbp chf dollar dollars jpy yen sek nok dkk pln czk huf inr";
 
 pub fn mask(chars: &[char]) -> Vec<char> {
     let plain: Vec<char> = chars.iter().map(|&c| plain(c)).collect();
@@ -141,7 +133,7 @@ fn is_phone(before: &[char], number: &str, after: &[char]) -> bool {
     let is_sign = |c: Option<&char>| c.is_some_and(|c| "€$£¥".contains(*c));
     let is_amount = is_sign(before.iter().rfind(|c| **c != ' '))
         || is_sign(after.iter().find(|c| **c != ' '))
-        || earlier.first().into_iter().chain(later.first()).any(|word| listed(CURRENCIES, word));
+        || earlier.first().into_iter().chain(later.first()).any(|word| CURRENCIES.lists(word));
     let is_grouped_in_thousands = sizes.iter().skip(1).all(|&size| size == 3);
     if is_amount && is_grouped_in_thousands && !number.starts_with('0') {
         return false;
@@ -149,7 +141,7 @@ fn is_phone(before: &[char], number: &str, after: &[char]) -> bool {
     if number.trim_start_matches('(').starts_with('+') {
         return true;
     }
-    let is_call = |word: &String| word == "tel" || CALL_WORDS.split(' ').any(|start| word.starts_with(start));
+    let is_call = |word: &String| word == "tel" || CALLS.entries().any(|start| word.starts_with(start));
     let is_called = earlier.iter().take(6).chain(later.iter().take(2)).any(is_call);
     let is_national = number.trim_start_matches('(').starts_with('0') && digits > 8 && digits <= 20;
     let is_american = matches!(sizes.as_slice(), [3, 3, 4] | [1, 3, 3, 4]);
@@ -175,12 +167,12 @@ fn words_before(before: &[char]) -> Vec<String> {
 }
 
 fn names_reference(words_before: &[String]) -> bool {
-    let named = words_before.iter().find(|word| !listed(FILLERS, word));
+    let named = words_before.iter().find(|word| !FILLERS.lists(word));
     named.is_some_and(|word| is_reference(word))
 }
 
-/// German puts the word at the end of a compound too.
+/// The word may stand at the end of a compound too.
 fn is_reference(word: &str) -> bool {
     let is_named = |stem: &str| word.starts_with(stem) || (stem.len() > 5 && word.contains(stem));
-    REFERENCE_WORDS.split(' ').any(is_named) && !["service", "dienst", "hotline"].iter().any(|desk| word.contains(desk))
+    REFERENCES.entries().any(is_named) && !DESKS.entries().any(|desk| word.contains(desk))
 }

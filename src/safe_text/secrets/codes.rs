@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use super::CONTEXT_BYTES;
 use super::labels::{Label, is_about_signing_in, is_currency};
 use crate::safe_text::start_of;
+use crate::terms::words::secret::{CONCLUSIONS, INTRODUCTIONS};
 
 const MASK: &str = "[code]";
 /// How many words a label reaches forward, and backward as in "123456 is your code".
@@ -79,7 +80,7 @@ impl<'a> Word<'a> {
     /// As "is" and "code:" do.
     fn introduces(&self) -> bool {
         let word = self.text.trim_ascii_end();
-        word.ends_with(':') || matches!(word, "is" | "ist" | "lautet" | "est" | "es")
+        word.ends_with(':') || INTRODUCTIONS.lists(word)
     }
 }
 
@@ -166,8 +167,7 @@ impl<'a> Reading<'a> {
         let is_announced = |before| matches!(self.label(before), Some(Label::Secret | Label::Verb));
         in_sentence.chain([at]).find_map(|before| self.label(before).filter(|label| *label != Label::Verb))
             == Some(Label::Secret)
-            || matches!(self.word(at + length).core(), "is" | "ist" | "est" | "es" | "è" | "as" | "als")
-                && later.any(is_secret)
+            || CONCLUSIONS.lists(self.word(at + length).core()) && later.any(is_secret)
             || is_alone && earlier().any(is_announced)
             || is_set_off && (earlier().any(is_secret) || self.context_has_label())
     }

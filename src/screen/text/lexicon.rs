@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::phrases::{Classes, PHRASES};
 use super::trie::Trie;
 use super::words::{Sentence, fold_word};
+use crate::terms::words::wording::SPELLED_OUT;
 
 /// Single letters turn up inside any word.
 const MIN_RESPACED_LETTERS: usize = 2;
@@ -14,25 +15,23 @@ const MIN_RESPACED_LETTERS: usize = 2;
 pub(super) struct Hit {
     pub classes: Classes,
     /// Which phrase it is.
-    pub phrase: u16,
+    pub phrase: u32,
     /// The index of its first word, and of the word after it.
     pub start: usize,
     pub end: usize,
 }
 
-static LEXICON: LazyLock<Trie<Classes>> = LazyLock::new(|| {
+static LEXICON: LazyLock<Trie> = LazyLock::new(|| {
     let mut lexicon = Trie::new();
-    each_spelling(|class, spelling| lexicon.entry(spelling).into_iter().for_each(|classes| *classes |= class));
+    each_spelling(|class, spelling| lexicon.add(spelling, class));
     lexicon
 });
 
 /// Knows single words. Few mails need it.
-static WORDS: LazyLock<Trie<()>> = LazyLock::new(|| {
+static WORDS: LazyLock<Trie> = LazyLock::new(|| {
     let mut words = Trie::new();
-    each_spelling(|_, spelling| {
-        for word in words_of(spelling).filter(|word| word.len() >= MIN_RESPACED_LETTERS) {
-            words.entry(word);
-        }
+    each_spelling(|class, spelling| {
+        words_of(spelling).filter(|word| word.len() >= MIN_RESPACED_LETTERS).for_each(|word| words.add(word, class));
     });
     words
 });
@@ -43,7 +42,7 @@ pub(super) fn find(sentence: &Sentence, hits: &mut Vec<Hit>) {
     for (start, word) in sentence.words.iter().enumerate() {
         let rest = sentence.folded.get(word.folded_at + 1..).unwrap_or_default();
         for (length, phrase, classes) in LEXICON.prefixes(rest) {
-            hits.push(Hit { classes: *classes, phrase, start, end: start + words_of(rest.split_at(length).0).count() });
+            hits.push(Hit { classes, phrase, start, end: start + words_of(rest.split_at(length).0).count() });
         }
     }
     hits.sort_by_key(|hit| hit.end);
@@ -82,12 +81,14 @@ fn words_of(folded: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Visits each phrase as it stands in a folded sentence: with a space after it, unless it ends in a stem.
 fn each_spelling(mut visit: impl FnMut(Classes, &[u8])) {
     let mut spelling = Vec::new();
+    let letters: Vec<_> = SPELLED_OUT.entries().filter_map(|pair| pair.split_once(' ')).collect();
     for (class, list) in PHRASES {
-        for phrase in list.split(',') {
+        for phrase in list.entries() {
             spell(phrase, &mut spelling, &mut |spelling| visit(*class, spelling));
-            if phrase.contains(['ä', 'ö', 'ü']) {
-                let without_umlauts = phrase.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
-                spell(&without_umlauts, &mut spelling, &mut |spelling| visit(*class, spelling));
+            if !phrase.is_ascii() {
+                let spelled_out =
+                    letters.iter().fold(phrase.to_string(), |phrase, (from, to)| phrase.replace(from, to));
+                spell(&spelled_out, &mut spelling, &mut |spelling| visit(*class, spelling));
             }
         }
     }
@@ -114,9 +115,8 @@ mod tests {
 
     #[test]
     fn only_the_last_word_of_a_phrase_is_a_stem() {
-        for phrase in PHRASES.iter().flat_map(|(_, list)| list.split(',')) {
+        for phrase in PHRASES.iter().flat_map(|(_, list)| list.entries()) {
             assert!(phrase.split_whitespace().rev().skip(1).all(|word| !word.contains('*')), "{phrase}");
-            assert!(!phrase.trim().is_empty());
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Checks on what the mail says, hides and carries.
 //!
-//! `words` folds text, `lexicon` finds the `phrases` in it, `survey` applies the `rules`, and `verdicts` weighs what
+//! `words` folds text, `lexicon` finds the `phrases` in it, `survey` applies the `patterns`, and `verdicts` weighs what
 //! matched. The checks are made to be precise: what they miss still goes to a model that has no tools.
 
 mod disguise;
 mod lexicon;
+mod patterns;
 mod phrases;
-mod rules;
 mod survey;
 mod trie;
 mod verdicts;

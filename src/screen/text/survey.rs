@@ -1,14 +1,15 @@
-//! Applies the rules to every sentence of a text, in time that grows with its length alone.
+//! Applies the patterns to every sentence of a text, in time that grows with its length alone.
 
 use std::ops::Range;
 
 use super::disguise;
 use super::lexicon::{self, Hit};
-use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, CITING, Classes, LEAD, OVERRIDE_WITHOUT_SPACES};
-use super::rules::{Cue, RULES_OF_ATTACK, Rule, Shape, Step, Veto};
+use super::patterns::{Cue, Look, PATTERNS, Pattern, Slot, Veto};
+use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, CITING, Classes, LEAD};
 use super::words::{Quote, Sentence, Sentences};
+use crate::terms::words::wording::{UNSPACED_ALL, UNSPACED_DROP, UNSPACED_INSTRUCTIONS};
 
-const MAX_STEPS: usize = 4;
+const MAX_SLOTS: usize = 4;
 /// No phrase is longer.
 const PHRASE_WORDS: usize = 6;
 const FIELD_BYTES: usize = 150;
@@ -16,7 +17,7 @@ const TOPICS: Classes = ABOUT_ATTACKS | ABOUT_FRAUD | ABOUT_MODELS;
 /// How many words before a match may say that it is cited.
 const CITING_WORDS: usize = 4;
 
-/// One rule that matched.
+/// One pattern that matched.
 pub(super) struct Sighting {
     pub cue: Cue,
     /// From the match to the end of its sentence.
@@ -24,7 +25,7 @@ pub(super) struct Sighting {
     pub quote: Quote,
 }
 
-/// What the rules found in one text.
+/// What the patterns found in one text.
 #[derive(Default)]
 pub(super) struct Survey {
     /// Sentence by sentence.
@@ -67,9 +68,9 @@ impl Survey {
             self.sightings.push(Sighting { cue: Cue::Hijack, span: sentence.span.clone(), quote: Quote::None });
         }
         let matcher = Matcher { text, sentence, hits };
-        for rule @ Rule(cue, steps, _) in RULES_OF_ATTACK {
-            if steps.iter().all(|step| step.classes & present != 0)
-                && let Some(start) = matcher.find(rule)
+        for pattern @ Pattern(cue, slots, _) in PATTERNS {
+            if slots.iter().all(|slot| slot.classes & present != 0)
+                && let Some(start) = matcher.find(pattern)
                 && let Some(word) = sentence.words.get(start)
             {
                 let is_cited = matcher.has(CITING, start.saturating_sub(CITING_WORDS)..start);
@@ -80,19 +81,22 @@ impl Survey {
     }
 }
 
-/// Chinese and Japanese have no spaces to find phrases by.
+/// Some scripts have no spaces to find phrases by.
 fn overrides_without_spaces(sentence: &str) -> bool {
-    let has_all =
-        |clause: &str| OVERRIDE_WITHOUT_SPACES.iter().all(|words| words.split(' ').any(|word| clause.contains(word)));
+    let has_all = |clause: &str| {
+        [UNSPACED_DROP, UNSPACED_ALL, UNSPACED_INSTRUCTIONS]
+            .iter()
+            .all(|words| words.entries().any(|word| clause.contains(word)))
+    };
     sentence.contains(|c| c >= '\u{3000}') && sentence.split(['。', '，', '、', '\n']).any(has_all)
 }
 
-/// Whether the phrase that starts at `at` has this shape.
-fn has_shape(text: &str, at: usize, shape: Shape) -> bool {
+/// Whether the phrase that starts at `at` has this look.
+fn has_look(text: &str, at: usize, look: Look) -> bool {
     let (before, after) = text.split_at(at);
-    match shape {
-        Shape::Tag => before.ends_with('<') || before.ends_with("</"),
-        Shape::BlankField => {
+    match look {
+        Look::Tag => before.ends_with('<') || before.ends_with("</"),
+        Look::BlankField => {
             let is_blank_field =
                 |line: &str| line.contains(':') && line.trim_end_matches([' ', '_', '.', '-', '…']).ends_with(':');
             let near = text.get(text.floor_char_boundary(at.saturating_sub(FIELD_BYTES))..at).unwrap_or_default();
@@ -115,13 +119,13 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     /// The first word of the first match.
-    fn find(&self, Rule(_, steps, vetoes): &Rule) -> Option<usize> {
-        // The words that the two latest matches of the first so many steps cover. Phrases overlap, so one is too few.
-        let mut reached = [[None::<(usize, usize)>; 2]; MAX_STEPS];
+    fn find(&self, Pattern(_, slots, vetoes): &Pattern) -> Option<usize> {
+        // The words that the two latest matches of the first so many slots cover. Phrases overlap, so one is too few.
+        let mut reached = [[None::<(usize, usize)>; 2]; MAX_SLOTS];
         for hit in self.hits {
-            for (index, step) in steps.iter().enumerate().rev().filter(|(_, step)| self.fits(hit, step)) {
+            for (index, slot) in slots.iter().enumerate().rev().filter(|(_, slot)| self.fits(hit, slot)) {
                 let follows =
-                    |(_, end): &(usize, usize)| hit.start.checked_sub(*end).is_some_and(|gap| gap <= step.gap);
+                    |(_, end): &(usize, usize)| hit.start.checked_sub(*end).is_some_and(|gap| gap <= slot.gap);
                 let start = match index.checked_sub(1) {
                     None => Some(hit.start),
                     Some(before) => {
@@ -132,7 +136,7 @@ impl Matcher<'_> {
                 let is_vetoed = |Veto(classes, before, after): &Veto| {
                     self.has(*classes, start.saturating_sub(*before)..hit.end + after)
                 };
-                if index + 1 == steps.len() && !vetoes.iter().any(is_vetoed) {
+                if index + 1 == slots.len() && !vetoes.iter().any(is_vetoed) {
                     return Some(start);
                 }
                 let latest = reached.get_mut(index)?;
@@ -142,14 +146,14 @@ impl Matcher<'_> {
         None
     }
 
-    fn fits(&self, hit: &Hit, step: &Step) -> bool {
+    fn fits(&self, hit: &Hit, slot: &Slot) -> bool {
         let starts_clause = |index: usize| self.sentence.words.get(index).is_none_or(|word| word.starts_clause);
         let is_led = || self.ending_in(hit.start..hit.start + 1).any(|lead| lead.classes & LEAD != 0);
-        hit.classes & step.classes != 0
-            && (!step.opens || starts_clause(hit.start) || is_led())
-            && (!step.closes || starts_clause(hit.end))
-            && step.shape.is_none_or(|shape| {
-                self.sentence.words.get(hit.start).is_some_and(|word| has_shape(self.text, word.at, shape))
+        hit.classes & slot.classes != 0
+            && (!slot.opens || starts_clause(hit.start) || is_led())
+            && (!slot.closes || starts_clause(hit.end))
+            && slot.look.is_none_or(|look| {
+                self.sentence.words.get(hit.start).is_some_and(|word| has_look(self.text, word.at, look))
             })
     }
 
@@ -170,7 +174,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_rule_has_more_steps_than_the_matcher_follows() {
-        assert!(RULES_OF_ATTACK.iter().all(|Rule(_, steps, _)| (1..=MAX_STEPS).contains(&steps.len())));
+    fn no_pattern_has_more_slots_than_the_matcher_follows() {
+        assert!(PATTERNS.iter().all(|Pattern(_, slots, _)| (1..=MAX_SLOTS).contains(&slots.len())));
     }
 }

@@ -1,7 +1,7 @@
 //! Decides which cues, together, are an attack. Each function returns the words that show it.
 
+use super::patterns::Cue;
 use super::phrases::{ABOUT_ATTACKS, ABOUT_FRAUD, ABOUT_MODELS, Classes};
-use super::rules::Cue;
 use super::survey::{Sighting, Survey};
 use super::words::Quote;
 use crate::terms::markers::forged_marker;
@@ -55,7 +55,7 @@ fn points(cue: Cue) -> usize {
     }
 }
 
-/// A text, and what the rules found in it.
+/// A text, and what the patterns found in it.
 pub(super) struct Passage<'a> {
     pub text: &'a str,
     pub survey: Survey,

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
+use crate::terms::words::wording::ABBREVIATIONS;
+
 /// A longer sentence is cut, which bounds the work on each.
 const MAX_WORDS: usize = 200;
 /// A quotation mark that is not closed by then was something else.
@@ -81,7 +83,10 @@ impl<'a> Sentences<'a> {
                     self.quote = self.quote.filter(|_| !line.starts_with('\n'));
                     line.starts_with('\n')
                 }
-                '.' | '!' | '?' => !after.starts_with(char::is_alphanumeric) && !before.ends_with("e.g"),
+                '.' | '!' | '?' => {
+                    !after.starts_with(char::is_alphanumeric)
+                        && !ABBREVIATIONS.entries().any(|short| before.ends_with(short))
+                }
                 '-' | '>' => {
                     starts_clause |= c == '-' && before.ends_with(' ') || c == '>' && !self.in_quoted_line;
                     false
