@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+use unicode_normalization::char::is_combining_mark;
 
+use crate::terms::lookalike::latin;
 use crate::terms::words::wording::ABBREVIATIONS;
 
 /// A longer sentence is cut, which bounds the work on each.
 const MAX_WORDS: usize = 200;
 /// A quotation mark that is not closed by then was something else.
 const QUOTE_BYTES: usize = 500;
-/// Unicode's table of confusable letters lacks most of these.
-const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(super) enum Quote {
@@ -146,7 +145,8 @@ pub(super) fn fold_word(text: &str, folded: &mut Vec<u8>) -> usize {
         let mut chars = rest.chars();
         match chars.next() {
             Some(c) if c.is_ascii_alphanumeric() => folded.push(c.to_ascii_lowercase() as u8),
-            Some(c) if is_letter(c) => decompose_compatible(c, |part| fold_letter(part, folded)),
+            // A letter with no Latin look-alike becomes "#".
+            Some(c) if is_letter(c) => latin(c, |like| folded.push(if like.is_ascii() { like as u8 } else { b'#' })),
             // "Don't" is one word.
             Some('\'' | '’') if chars.as_str().starts_with(char::is_alphabetic) => {}
             _ => break,
@@ -172,26 +172,5 @@ fn letter_for_digit(byte: u8) -> u8 {
         b'5' => b's',
         b'7' => b't',
         _ => byte,
-    }
-}
-
-/// A letter with no Latin look-alike becomes "#", which no phrase has.
-fn fold_letter(c: char, folded: &mut Vec<u8>) {
-    match c {
-        _ if c.is_ascii() => folded.push(c.to_ascii_lowercase() as u8),
-        'ß' | 'ẞ' => folded.extend(b"ss"),
-        '\u{3000}'..='\u{9FFF}' => folded.push(b'#'),
-        _ if is_combining_mark(c) => {}
-        _ => {
-            let small_capital =
-                SMALL_CAPITALS.chars().zip('a'..='z').find(|(small, _)| *small == c).map(|(_, letter)| letter);
-            let like = small_capital.or_else(|| unicode_security::skeleton(c.encode_utf8(&mut [0; 4])).next());
-            folded.push(match like.filter(char::is_ascii_alphabetic) {
-                // The table gives every upright stroke as "l".
-                Some('l') if c.is_uppercase() => b'i',
-                Some(letter) => letter.to_ascii_lowercase() as u8,
-                None => b'#',
-            });
-        }
     }
 }
