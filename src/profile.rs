@@ -8,12 +8,14 @@ use crate::config::Config;
 use crate::content::{Attachment, Content};
 use crate::loops::LoopRisk;
 use crate::mail::Heading;
-use crate::safe_text::SafeText;
+use crate::safe_text::{SafeText, secrets, start_of};
 use crate::screen::Finding;
 use crate::sender::Sender;
+use crate::terms::FindingKind;
 
 const EXCERPT_CHARS: usize = 700;
 const HIDDEN_CHARS: usize = 4000;
+const ATTACHMENTS: usize = 50;
 
 #[derive(Debug, Clone)]
 pub struct Profile {
@@ -21,6 +23,7 @@ pub struct Profile {
     pub(crate) heading: Heading,
     pub(crate) findings: Vec<Finding>,
     pub(crate) attachments: Vec<Attachment>,
+    pub(crate) unlisted_attachments: usize,
     pub(crate) excerpt: String,
     pub(crate) hidden: String,
     pub(crate) rule: ContactRule,
@@ -36,17 +39,23 @@ impl Profile {
         config: &Config,
     ) -> Self {
         let rule = ContactRule::of(&sender, content.heading(), config);
-        let mut findings: Vec<_> = findings.into_iter().map(|finding| finding.under_rule(&rule.allow)).collect();
+        let mut findings: Vec<_> = findings.into_iter().filter_map(|finding| rule.weigh(finding)).collect();
         findings.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
         // One character more than is shown, so that the cut is marked.
         let start = |text: &str, chars: usize| text.chars().take(chars + 1).collect();
+        // What a prompt may not hold is neither kept nor shown.
+        let subject = content.compact_subject();
+        let masked = |text: &str| secrets::mask_text(text, &content.heading().subject);
+        let masked_name = |file: &Attachment| Attachment { name: masked(&file.name), ..file.clone() };
+        let (listed, unlisted) = content.attachments().split_at(content.attachments().len().min(ATTACHMENTS));
         Self {
             sender,
-            heading: content.heading().clone(),
+            heading: Heading { subject: subject.into(), ..content.heading().clone() },
             findings,
-            attachments: content.attachments().to_vec(),
+            attachments: listed.iter().map(masked_name).collect(),
+            unlisted_attachments: unlisted.len(),
             excerpt: start(content.compact_text(), EXCERPT_CHARS),
-            hidden: start(content.hidden(), HIDDEN_CHARS),
+            hidden: start(&masked(start_of(content.hidden(), 4 * HIDDEN_CHARS)), HIDDEN_CHARS),
             rule,
             loop_risk,
         }
@@ -54,6 +63,13 @@ impl Profile {
 
     pub(crate) fn under_rules_of(self, config: &Config) -> Self {
         Self { rule: ContactRule::of(&self.sender, &self.heading, config), ..self }
+    }
+
+    /// Of ordinary mail only the summary is kept, and the hidden text that a finding speaks of.
+    pub fn without_text(self) -> Self {
+        let is_evidence =
+            !self.rule.private && self.findings.iter().any(|found| found.kind() == FindingKind::HiddenText);
+        Self { excerpt: String::new(), hidden: if is_evidence { self.hidden } else { String::new() }, ..self }
     }
 
     /// Whether a model, if there is one, has a say in the outcome.
@@ -83,6 +99,11 @@ impl Profile {
         &self.findings
     }
 
+    pub fn attachment_count(&self) -> usize {
+        self.attachments.len().saturating_add(self.unlisted_attachments)
+    }
+
+    /// The first of them.
     pub fn attachments(&self) -> &[Attachment] {
         &self.attachments
     }

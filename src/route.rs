@@ -137,7 +137,7 @@ pub fn route(
     language: Language,
 ) -> (Outcome, Destination) {
     let added = opinion.map(findings_of).unwrap_or_default();
-    let findings: Vec<_> = added.into_iter().map(|finding| finding.under_rule(&profile.rule().allow)).collect();
+    let findings: Vec<_> = added.into_iter().filter_map(|finding| profile.rule().weigh(finding)).collect();
     let alert = profile.findings().iter().chain(&findings).find(|finding| finding.is_alert());
     let (channel, text, author) = match alert {
         Some(finding) => alert_for(finding, opinion, language),

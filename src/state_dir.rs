@@ -6,12 +6,16 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::rand::{SecureRandom, SystemRandom};
-use rustix::fs::{FileType, Mode};
+use rustix::fs::{FallocateFlags, FileType, Mode};
 use secrecy::{ExposeSecret, ExposeSecretMut, SecretSlice};
+use tempfile::NamedTempFile;
 use tokio::net::unix::pipe;
 
 const STORE: &str = "mailmoat.db";
 const WAKEUP_PIPE: &str = "wakeups";
+const KEY: &str = "notice.key";
+const RESERVE: &str = "reserve";
+const RESERVE_BYTES: u64 = 8 << 20;
 const KEY_BYTES: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +24,7 @@ pub struct StateError(PathBuf, io::Error);
 
 type Result<T> = std::result::Result<T, StateError>;
 
+#[derive(Clone)]
 pub struct StateDir(PathBuf);
 
 /// Held until it is dropped, or the process ends.
@@ -60,7 +65,7 @@ impl StateDir {
 
     /// Made on first use. It is kept out of the store, like every secret.
     pub fn key(&self) -> Result<SecretSlice<u8>> {
-        self.with_file("notice.key", |path| {
+        self.with_file(KEY, |path| {
             let mut file = private_file(path)?;
             file.lock()?;
             let mut secret = SecretSlice::from(vec![0; KEY_BYTES]);
@@ -82,19 +87,85 @@ impl StateDir {
         self.try_lock("daemon.lock")
     }
 
-    /// `None` while another process is sending.
-    pub fn lock_for_sending(&self) -> Result<Option<Lock>> {
-        self.try_lock("send.lock")
+    /// One process sends at a time. Every step of the other one has a deadline, so this wait ends.
+    pub async fn wait_to_send(&self) -> Result<Lock> {
+        loop {
+            match self.try_lock("send.lock")? {
+                Some(lock) => return Ok(lock),
+                None => tokio::time::sleep(std::time::Duration::from_millis(100)).await,
+            }
+        }
+    }
+
+    /// Held by everyone who has the store open.
+    pub fn lock_for_use(&self) -> Result<Lock> {
+        self.with_file("", |path| {
+            File::open(path).and_then(|folder| folder.lock_shared().map(|()| Lock { _file: folder }))
+        })
+    }
+
+    /// `None` while anyone has the store open.
+    pub fn lock_out_everyone(&self) -> Result<Option<Lock>> {
+        self.with_file("", |path| try_lock(File::open(path)?))
     }
 
     fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
+        self.with_file(name, |path| try_lock(private_file(path)?))
+    }
+
+    /// Sets room aside, unless it is there already. Not every file system can, and those go without.
+    pub fn keep_reserve(&self) -> io::Result<()> {
+        let file = private_file(&self.0.join(RESERVE))?;
+        if file.metadata()?.len() == RESERVE_BYTES {
+            return Ok(());
+        }
+        match rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, RESERVE_BYTES) {
+            Ok(()) | Err(rustix::io::Errno::OPNOTSUPP) => Ok(()),
+            Err(error) => file.set_len(0).and(Err(error.into())),
+        }
+    }
+
+    pub fn release_reserve(&self) {
+        // It is gone already, or the write that needed the room says what is wrong.
+        let _ = std::fs::remove_file(self.0.join(RESERVE));
+    }
+
+    /// The name and content of the key, and of each file of OAuth2 tokens.
+    pub fn key_files(&self) -> Result<Vec<(String, SecretSlice<u8>)>> {
+        self.with_file("", |folder| {
+            let names = folder.read_dir()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+            let read = |name: String| std::fs::read(folder.join(&name)).map(|bytes| (name, bytes.into()));
+            names.filter(|name| name == KEY || is_token_file(name)).map(read).collect()
+        })
+    }
+
+    /// Tokens that are there stay: a provider may have replaced those of the backup.
+    pub fn restore_key_file(&self, name: &str, bytes: &SecretSlice<u8>) -> Result<()> {
         self.with_file(name, |path| {
-            let file = private_file(path)?;
-            match file.try_lock() {
-                Ok(()) => Ok(Some(Lock { _file: file })),
-                Err(TryLockError::WouldBlock) => Ok(None),
-                Err(TryLockError::Error(error)) => Err(error),
+            if name == KEY || is_token_file(name) && !path.exists() {
+                let mut file = private_file(path)?;
+                file.write_all(bytes.expose_secret())?;
+                file.sync_all()?;
             }
+            Ok(())
+        })
+    }
+
+    pub fn draft_store(&self) -> io::Result<NamedTempFile> {
+        tempfile::Builder::new().make_in(&self.0, private_file)
+    }
+
+    /// The old store's log goes first: SQLite would play it into the new one.
+    pub fn replace_store(&self, draft: NamedTempFile) -> Result<()> {
+        self.with_file(STORE, |path| {
+            draft.as_file().sync_all()?;
+            for side_file in ["-wal", "-shm"].map(|ending| self.0.join(format!("{STORE}{ending}"))) {
+                if side_file.exists() {
+                    std::fs::remove_file(side_file)?;
+                }
+            }
+            draft.persist(path)?;
+            File::open(&self.0)?.sync_all()
         })
     }
 
@@ -134,6 +205,18 @@ impl StateDir {
     fn with_file<T>(&self, name: &str, action: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
         let path = self.0.join(name);
         action(&path).map_err(|error| StateError(path, error))
+    }
+}
+
+fn is_token_file(name: &str) -> bool {
+    name.starts_with("oauth-") && name.ends_with(".json") && !name.contains('/')
+}
+
+fn try_lock(file: File) -> io::Result<Option<Lock>> {
+    match file.try_lock() {
+        Ok(()) => Ok(Some(Lock { _file: file })),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 

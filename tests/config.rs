@@ -101,3 +101,25 @@ fn the_reference_names_exactly_the_keys_that_the_code_takes() {
     let example = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
     Home::with_config(example).run(&["digest", "--preview"]).ok();
 }
+
+#[test]
+fn one_text_stands_for_a_list_of_one() {
+    let home =
+        Home::with_config("[owner]\nnames = 'Ingo Brandt'\naddresses = 'ingo@work.test'\n[digest]\nat = '07:00'\n");
+    let mail = home.write("a.eml", Mail::from("Ingo Brandt <ingo@else.test>").bytes());
+    assert_eq!(
+        home.run(&["scan", "--json", "--dns", &home.dns(&[]), &mail]).ok().rows()[0]["findings"][0],
+        "owner-name"
+    );
+    assert!(complaint("[digest]\nat = 'seven'").contains("not a time of day"));
+}
+
+#[test]
+fn a_time_zone_that_does_not_exist_is_named() {
+    let home = Home::new();
+    let list = |zone| support::Finished::of(home.command(&["list"]).env("TZ", zone));
+    assert!(list("Europe/Berln").exits(2).stderr.contains("Europe/Berln"));
+    for zone in ["", "UTC", "CET-1CEST,M3.5.0,M10.5.0/3"] {
+        list(zone).ok();
+    }
+}

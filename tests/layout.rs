@@ -108,8 +108,10 @@ fn only_the_pipeline_calls_the_gate_and_the_route() {
 
 #[test]
 fn screen_gate_route_and_notice_read_no_clock_socket_or_store() {
-    let impure = matching(r"::now\(|::system\(|\b(tokio|rusqlite|reqwest)::|std::(net|fs|env|process)|crate::(net|store)\b");
-    let is_pure_stage = |path: &&String| ["screen/", "gate/", "route", "notice/"].iter().any(|own| path.starts_with(own));
+    let impure =
+        matching(r"::now\(|::system\(|\b(tokio|rusqlite|reqwest)::|std::(net|fs|env|process)|crate::(net|store)\b");
+    let is_pure_stage =
+        |path: &&String| ["screen/", "gate/", "route", "notice/"].iter().any(|own| path.starts_with(own));
     assert!(impure.iter().any(|path| path.starts_with("daemon/")));
     assert_eq!(impure.iter().filter(is_pure_stage).collect::<Vec<_>>(), [""; 0]);
 }

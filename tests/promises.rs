@@ -151,6 +151,13 @@ fn only_upward() {
         assert_eq!(row("stranger")["sender"]["standing"], "unverified", "the model cannot vouch");
         assert_eq!(row("parcel")["channel"], "forward-suspicious", "the model can raise suspicion");
         assert_eq!((lab.notices(ALERT).len(), lab.notices(DIGEST).len()), (2, 0));
+
+        // The daemon does not even ask about a mail on which code alerts. `replay` does, and the same route decides.
+        let maildir = lab.maildir(BOT, "INBOX").display().to_string();
+        let replayed = home.run(&["replay", "--json", &maildir]).rows();
+        assert!(model.calls().iter().any(|call| call.user_turn().contains("look-alike")));
+        let vouched_for = replayed.iter().find(|row| row["subject"] == "look-alike").unwrap();
+        assert_eq!(vouched_for["channel"], "forward-suspicious", "the model cannot lower what code found");
     });
 }
 

@@ -12,6 +12,7 @@ use anyhow::Context;
 use super::{row, terminal};
 use crate::config::{Config, ConfigError};
 use crate::feed::Event;
+use crate::state_dir::StateError;
 use crate::store::{Store, StoreError};
 
 const POLL: Duration = Duration::from_millis(500);
@@ -72,7 +73,11 @@ impl Source {
         let config = config()?;
         match (super::existing_store(&config), &config.feed.file) {
             (Ok(opened), _) => Ok(Self::Store(Box::new(config), opened.map(|(_, store)| store))),
-            (Err(error), _) if !matches!(error.downcast_ref(), Some(StoreError::File(..))) => Err(error),
+            (Err(error), _)
+                if !error.is::<StateError>() && !matches!(error.downcast_ref(), Some(StoreError::File(_))) =>
+            {
+                Err(error)
+            }
             (Err(_), Some(path)) => Ok(copy(path.clone())),
             (Err(error), None) => Err(error.context("for another user to read the feed, set `file` under [feed]")),
         }

@@ -1,5 +1,6 @@
 //! The command line. Each command has `Args` and `run`; a `ConfigError` exits with 2, any other error with 1.
 
+mod backup;
 mod check;
 mod digest;
 mod feed;
@@ -62,6 +63,10 @@ enum Command {
     Retry(review::Args),
     /// Delete what is stored about one mail
     Forget(review::Args),
+    /// Save the store and its keys in one file; the daemon may be running
+    Backup(backup::Args),
+    /// Replace the store and its keys by a backup; the daemon must be stopped
+    Restore(backup::Args),
     /// Print what arrived for a home assistant, with no word that a sender or a model wrote
     Feed(feed::Args),
     /// Run mail files through the whole pipeline and print the digest; sends and stores nothing
@@ -116,7 +121,9 @@ async fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::List(args) => list::run(&args, &config()?),
         Command::Show(args) => review::show(&args, &config()?),
         Command::Retry(args) => review::retry(&args, &config()?),
-        Command::Forget(args) => review::forget(&args, &config()?),
+        Command::Forget(args) => review::forget(&args, &config()?).await,
+        Command::Backup(args) => backup::back_up(&args, &config()?),
+        Command::Restore(args) => backup::restore(&args, &config()?),
         Command::Feed(args) => feed::run(args, config).await,
         Command::Scan(args) => scan::run(args, any_config()?).await,
         Command::Inspect(args) => inspect::run(args, any_config()?).await,

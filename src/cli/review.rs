@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::row;
 use super::terminal::{self, STRONG};
 use crate::config::Config;
 use crate::entry::Entry;
+use crate::feed::FeedFile;
 use crate::safe_text::SafeText;
 use crate::state_dir::StateDir;
 use crate::store::{Found, State, Store};
@@ -158,11 +160,16 @@ pub fn retry(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn forget(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
+pub async fn forget(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
     let (state, store, found) = find(&args.id, config)?;
-    store.commit(|store| store.forget(found.seq))?;
-    store.shrink()?;
+    let sending = state.wait_to_send().await?;
+    store.commit(|store| store.forget(found.seq, Timestamp::now()))?;
+    drop(sending);
     state.wake_daemon();
+    if let Some(mut feed) = FeedFile::new(&config.feed).filter(|_| !state.daemon_is_running()) {
+        feed.update(&store)?;
+    }
+    store.erase_deleted()?;
     writeln!(terminal::stdout(), "Mail {} is forgotten. The mailbox is unchanged.", found.entry.id.short())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -72,6 +72,9 @@ pub fn write_assessment(out: &mut impl Write, entry: &Entry, language: Language)
         let remark = if attachment.read { "read" } else { "not read" };
         write_field(out, "Attachment", format_args!("{} ({remark})", SafeText::line(&attachment.name, 120)))?;
     }
+    if let unlisted @ 1.. = profile.attachment_count() - profile.attachments().len() {
+        write_field(out, "", format_args!("and {unlisted} more"))?;
+    }
     for finding in entry.findings() {
         let (label, colour) = if finding.is_alert() { ("Alert", BAD) } else { ("Note", DOUBTFUL) };
         let name = finding.kind().name();

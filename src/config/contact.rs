@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Address;
+use super::{Address, one_or_many};
 use crate::mail::domain;
 use crate::mail::domain::list_name;
 use crate::terms::FindingKind;
@@ -41,9 +41,11 @@ struct Table {
     from: Option<String>,
     #[serde(deserialize_with = "list")]
     list: Option<String>,
+    #[serde(deserialize_with = "one_or_many")]
     names: Vec<String>,
     urgent: bool,
     private: bool,
+    #[serde(deserialize_with = "one_or_many")]
     allow: Vec<FindingKind>,
 }
 

@@ -14,6 +14,7 @@ pub struct ConfigError(pub String);
 impl Config {
     /// Reads `explicit`, else the first default file that exists. With no file, every table is empty.
     pub fn load(explicit: Option<&Path>) -> Result<Self, ConfigError> {
+        check_time_zone()?;
         let mut defaults = Self::user_file().into_iter().chain([PathBuf::from(SYSTEM_FILE)]);
         let Some(path) = explicit.map(Path::to_path_buf).or_else(|| defaults.find(|path| path.exists())) else {
             return Ok(Self::default());
@@ -86,6 +87,16 @@ impl Config {
             }
             _ => Ok(self),
         }
+    }
+}
+
+/// Digest times and due dates would be those of UTC, with no word of it.
+fn check_time_zone() -> Result<(), ConfigError> {
+    match std::env::var_os("TZ") {
+        Some(name) if jiff::tz::TimeZone::try_system().is_err() => Err(ConfigError(format!(
+            "TZ is {name:?}, which is no time zone here. Write it like \"Europe/Berlin\", install tzdata, or unset it."
+        ))),
+        _ => Ok(()),
     }
 }
 

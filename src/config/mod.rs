@@ -2,6 +2,7 @@
 
 mod account;
 mod contact;
+mod list;
 mod load;
 mod model;
 mod provider;
@@ -17,6 +18,7 @@ use crate::terms::Language;
 
 pub use account::{Account, Credentials, Fingerprint, Folder, OAuth, Proof, Protocol, Server, ServerUrl, Smtp, Trust};
 pub use contact::Contact;
+use list::one_or_many;
 pub use load::ConfigError;
 pub use model::{ModelConfig, ModelKind};
 pub use provider::Provider;
@@ -49,7 +51,9 @@ pub struct Config {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Owner {
+    #[serde(deserialize_with = "one_or_many")]
     pub names: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
     addresses: Vec<Address>,
     pub language: Language,
 }

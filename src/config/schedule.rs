@@ -5,9 +5,14 @@ use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use serde::Deserialize;
 
 /// The local times at which a digest is due. Never empty, so that silence means trouble.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "Vec<String>")]
+#[derive(Debug, Clone)]
 pub struct Schedule(Vec<Time>);
+
+impl<'de> Deserialize<'de> for Schedule {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        super::one_or_many::<_, String>(input)?.try_into().map_err(serde::de::Error::custom)
+    }
+}
 
 impl Default for Schedule {
     fn default() -> Self {

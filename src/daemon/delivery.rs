@@ -1,7 +1,5 @@
 //! Hands one stored notice to the outbox and records what came of it, for the daemon and for `digest`.
 
-use std::time::Duration;
-
 use anyhow::{Context, bail};
 use jiff::Timestamp;
 
@@ -10,21 +8,9 @@ use super::vitals;
 use crate::config::Config;
 use crate::notice;
 use crate::outbox::{Outbox, SendError};
-use crate::state_dir::{Lock, StateDir};
+use crate::state_dir::StateDir;
 use crate::store::{Shape, Store, StoreError, StoredNotice};
 use crate::terms::FORWARD_TO;
-
-const LOCK_POLL: Duration = Duration::from_millis(100);
-
-/// One process sends at a time. Every step of the other one has a deadline, so this wait ends.
-pub async fn lock_for_sending(state: &StateDir) -> Result<Lock, crate::state_dir::StateError> {
-    loop {
-        match state.lock_for_sending()? {
-            Some(lock) => return Ok(lock),
-            None => tokio::time::sleep(LOCK_POLL).await,
-        }
-    }
-}
 
 /// Why nothing may be sent, after a rebuild with another address.
 pub fn veto(store: &Store) -> Result<Option<String>, StoreError> {
@@ -88,7 +74,7 @@ pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
     if let Some(reason) = veto(&store)? {
         bail!(reason);
     }
-    let _sending = lock_for_sending(&state).await?;
+    let _sending = state.wait_to_send().await?;
     let composer = Composer::new(config, &key, &store)?;
     store.commit(|_| composer.digest(composer.draft()?))?;
 

@@ -122,6 +122,13 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
     result
 }
 
+fn write_health(store: &Store, part: &str, trouble: Option<&str>) -> Result<(), StoreError> {
+    match trouble {
+        Some(message) => store.mark_failing(part, message, Timestamp::now()),
+        None => store.mark_working(part, Timestamp::now()),
+    }
+}
+
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {
@@ -190,23 +197,37 @@ impl Daemon {
         E: From<StoreError> + Into<anyhow::Error>,
     {
         let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(30));
+        let mut has_made_room = false;
         loop {
             let error: anyhow::Error = match self.store.commit(&mut writes) {
                 Ok(value) => {
                     if backoff.failures() > 0 {
-                        self.vitals.note(vitals::STORE, None);
+                        self.note_store(None);
                     }
                     return Ok(value);
                 }
                 Err(error) => error.into(),
             };
-            if self.mode == Mode::Once || !matches!(error.downcast_ref(), Some(StoreError::Unwritable(_))) {
+            if !matches!(error.downcast_ref(), Some(StoreError::Unwritable(_))) {
                 return Err(error);
             }
-            self.vitals.note(vitals::STORE, Some(&error.to_string()));
-            // Emptying the log may make the room that a small write needs; the next try shows whether it did.
-            let _ = self.store.shrink();
-            tokio::time::sleep(backoff.next()).await;
+            if has_made_room {
+                self.note_store(Some(&error.to_string()));
+                if self.mode == Mode::Once {
+                    return Err(error);
+                }
+                tokio::time::sleep(backoff.next()).await;
+            }
+            // The next try shows whether it helped.
+            let _ = self.store.make_room(Timestamp::now());
+            has_made_room = true;
+        }
+    }
+
+    /// Like [`Self::report`], but it tries only once: the disk may be too full even for this.
+    fn note_store(&self, trouble: Option<&str>) {
+        if self.vitals.note(vitals::STORE, trouble) {
+            let _ = self.store.commit(|store| write_health(store, vitals::STORE, trouble));
         }
     }
 
@@ -215,11 +236,7 @@ impl Daemon {
         if !self.vitals.note(part, trouble) {
             return Ok(());
         }
-        self.persist(|store| match trouble {
-            Some(message) => store.mark_failing(part, message, Timestamp::now()),
-            None => store.mark_working(part, Timestamp::now()),
-        })
-        .await
+        self.persist(|store| write_health(store, part, trouble)).await
     }
 
     /// Ends a failure that the store remembers, when the part has nothing left to fail on.

@@ -52,6 +52,7 @@ pub async fn run(daemon: &Daemon) -> anyhow::Result<()> {
                 Round::Pause(pause) => (None, Some(Instant::now() + pause)),
             };
         }
+        daemon.store.shrink().unwrap_or_else(|error| tracing::warn!("{error}"));
         if settled {
             daemon.outbox.lock().await.close().await;
             post.tidy().await?;
@@ -85,7 +86,7 @@ impl Post<'_> {
         self.parked.retain(|_, since| since.elapsed() < PARKED_FOR);
         let mut others_pass = false;
         loop {
-            let _sending = delivery::lock_for_sending(&daemon.state).await?;
+            let _sending = daemon.state.wait_to_send().await?;
             let mut unsent = daemon.store.unsent()?;
             unsent.retain(|notice| !self.parked.contains_key(&notice.seq));
             unsent.sort_by_key(|notice| notice.attempts >= STUBBORN);
@@ -200,10 +201,7 @@ impl Post<'_> {
     async fn tidy(&mut self) -> anyhow::Result<()> {
         let (daemon, now) = (self.daemon, ZonedDateTime::now());
         if self.last_tidied.replace(now.date()) != Some(now.date()) {
-            daemon.persist(|store| store.expire(now.timestamp())).await?;
-            if let Err(error) = daemon.store.shrink() {
-                tracing::warn!("{error}");
-            }
+            daemon.store.expire(now.timestamp()).unwrap_or_else(|error| tracing::warn!("{error}"));
             daemon.rewrite_feed().await?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Raw mail, its ID, domains, and the one header parser. Talks to nobody, and trusts nothing.
 
+pub mod address;
 pub mod charset;
 pub mod domain;
 mod fingerprint;

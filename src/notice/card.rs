@@ -182,7 +182,11 @@ impl<'a> View<'a> {
             attachments: (attachments.iter().take(ATTACHMENTS))
                 .filter_map(|attachment| self.foreign(|| SafeText::line(&attachment.name, LABEL_CHARS)))
                 .collect(),
-            more_attachments: attachments.len().saturating_sub(ATTACHMENTS),
+            more_attachments: if attachments.is_empty() {
+                0
+            } else {
+                entry.profile.attachment_count().saturating_sub(ATTACHMENTS)
+            },
             caveat: None,
             time: self.words.time(entry.arrived, self.now),
             account: self.foreign(|| source(&entry.source)),

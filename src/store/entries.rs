@@ -1,8 +1,8 @@
 //! Reads what is known about mail, for notices and commands.
 
 use jiff::Timestamp;
+use rusqlite::Row;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
-use rusqlite::{Params, Row};
 use serde::{Deserialize, Serialize};
 
 use super::column::{Json, Name, Time};
@@ -83,6 +83,24 @@ pub(super) fn found(row: &Row) -> rusqlite::Result<Found> {
     Ok(Found { seq: row.get(0)?, state: row.get::<_, Name<_>>(1)?.0, entry })
 }
 
+fn numbered(row: &Row) -> rusqlite::Result<(i64, Found)> {
+    Ok((row.get("number")?, found(row)?))
+}
+
+/// No query is open during a visit. One that waited behind a pager would keep deleted text in the log.
+fn in_pages<E: From<StoreError>>(
+    mut after: i64,
+    page: impl Fn(i64) -> Result<Vec<(i64, Found)>>,
+    mut visit: impl FnMut(i64, Found) -> Result<(), E>,
+) -> Result<(), E> {
+    loop {
+        let rows = page(after)?;
+        let Some((last, _)) = rows.last() else { return Ok(()) };
+        after = *last;
+        rows.into_iter().try_for_each(|(number, found)| visit(number, found))?;
+    }
+}
+
 impl Store {
     /// The mails whose ID starts with `prefix`: none, one, or two if it is ambiguous.
     pub fn find(&self, prefix: &str) -> Result<Vec<Found>> {
@@ -108,20 +126,23 @@ impl Store {
         self.optional(sql, [Name(state)], |row| Ok(row.get::<_, Time>(0)?.0))
     }
 
-    /// Visits mail oldest first, one row at a time.
+    /// Visits mail oldest first.
     pub fn each<E: From<StoreError>>(
         &self,
         filter: &Filter,
         mut visit: impl FnMut(Found) -> Result<(), E>,
     ) -> Result<(), E> {
+        let from = filter.from.unwrap_or_default().to_lowercase();
+        let first =
+            "SELECT seq FROM mail WHERE ?3 > 0 AND profile IS NOT NULL AND suspicious >= ?1 AND instr(sender, ?2)
+                     ORDER BY seq DESC LIMIT 1 OFFSET ?3";
+        let before = self.optional(first, (filter.suspicious, &from, filter.last.unwrap_or(0)), |row| row.get(0))?;
         let sql = select_found!(
-            "FROM mail WHERE profile IS NOT NULL AND suspicious >= ?1 AND instr(sender, ?2) AND seq >= coalesce((
-                 SELECT seq FROM mail WHERE ?3 > 0 AND profile IS NOT NULL AND suspicious >= ?1 AND instr(sender, ?2)
-                 ORDER BY seq DESC LIMIT 1 OFFSET ?3 - 1), 0)
-             ORDER BY seq"
+            ", seq AS number FROM mail WHERE profile IS NOT NULL AND suspicious >= ? AND instr(sender, ?) AND seq > ?
+             ORDER BY seq LIMIT 100"
         );
-        let params = (filter.suspicious, filter.from.unwrap_or_default().to_lowercase(), filter.last.unwrap_or(0));
-        self.stream(sql, params, |row| visit(found(row).map_err(StoreError::from)?))
+        let page = |after| self.all(sql, (filter.suspicious, &from, after), numbered);
+        in_pages(before.unwrap_or(0), page, |_, found| visit(found))
     }
 
     /// Visits judged mail in the order of judging, with its number in the feed.
@@ -131,27 +152,9 @@ impl Store {
         mut visit: impl FnMut(i64, Entry) -> Result<(), E>,
     ) -> Result<(), E> {
         let sql = select_found!(
-            ", feed.seq AS number FROM feed JOIN mail ON mail.seq = feed.mail WHERE feed.seq > ? ORDER BY feed.seq"
+            ", feed.seq AS number FROM feed JOIN mail ON mail.seq = feed.mail WHERE feed.seq > ? ORDER BY feed.seq LIMIT 100"
         );
-        self.stream(sql, [after], |row| {
-            let (number, found) =
-                row.get("number").and_then(|number| Ok((number, found(row)?))).map_err(StoreError::from)?;
-            visit(number, found.entry)
-        })
-    }
-
-    fn stream<E: From<StoreError>>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        mut visit: impl FnMut(&Row) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut statement = self.db.prepare_cached(sql).map_err(StoreError::from)?;
-        let mut rows = statement.query(params).map_err(StoreError::from)?;
-        while let Some(row) = rows.next().map_err(StoreError::from)? {
-            visit(row)?;
-        }
-        Ok(())
+        in_pages(after, |after| self.all(sql, [after], numbered), |number, found| visit(number, found.entry))
     }
 
     /// How many bytes of the original are kept, or `None` once it is deleted.

@@ -2,6 +2,7 @@
 //!
 //! Every write runs inside [`Store::commit`], so that a step of the daemon is durable as a whole or not at all.
 
+pub mod backup;
 mod column;
 mod entries;
 mod health;
@@ -9,9 +10,11 @@ mod notices;
 mod queue;
 mod recall;
 pub mod record;
+mod reserve;
 mod retention;
 mod turns;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -25,7 +28,7 @@ pub use notices::{Kind, Shape, StoredNotice};
 pub use queue::{Claim, Fetched, Queue};
 pub use turns::{Budget, Turn, Turns};
 
-use crate::state_dir::{StateDir, StateError};
+use crate::state_dir::{Lock, StateDir, StateError};
 
 /// "moat", which tells our file from any other SQLite file.
 const APPLICATION_ID: u32 = 0x6d6f_6174;
@@ -39,7 +42,7 @@ pub enum StoreError {
     #[error(transparent)]
     File(#[from] StateError),
     #[error(
-        "the store {0} is damaged ({1}), and was left untouched. Restore it from a backup, or move it away to start \
+        "the store {0} is damaged ({1}), and was left untouched. Put a backup in its place with `mailmoat restore`, or move it away to start \
          afresh; the mail itself is still on the server."
     )]
     Damaged(PathBuf, String),
@@ -50,8 +53,12 @@ pub enum StoreError {
     #[error(
         "cannot write to the store: {0}. Free some disk space, or check the disk and the state folder's permissions."
     )]
-    Unwritable(rusqlite::Error),
-    #[error("the store cannot be read: {0}. Restore it from a backup, or move it away to start afresh.")]
+    Unwritable(Box<dyn std::error::Error + Send + Sync>),
+    #[error("it is deleted, but stays in the store's log until another program that is reading the store has ended.")]
+    StillInLog,
+    #[error(
+        "the store cannot be read: {0}. Put a backup in its place with `mailmoat restore`, or move it away to start afresh."
+    )]
     Sql(rusqlite::Error),
 }
 
@@ -59,7 +66,7 @@ impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, ReadOnly, SystemIoFailure};
         match error.sqlite_error_code() {
-            Some(DiskFull | SystemIoFailure | DatabaseBusy | CannotOpen | ReadOnly) => Self::Unwritable(error),
+            Some(DiskFull | SystemIoFailure | DatabaseBusy | CannotOpen | ReadOnly) => Self::Unwritable(error.into()),
             _ => Self::Sql(error),
         }
     }
@@ -76,21 +83,35 @@ enum Scrutiny {
 
 pub struct Store {
     db: Connection,
+    /// Its folder, and the lock that keeps `restore` from replacing it.
+    home: Option<(StateDir, Lock)>,
+    /// Whether the log may hold text that was deleted.
+    has_deleted: Cell<bool>,
 }
 
 impl Store {
     pub fn open(state: &StateDir) -> Result<Self> {
-        Self::open_file(&state.store_file()?, Scrutiny::Header)
+        Self::open_in(state, Scrutiny::Header)
     }
 
     /// Reads every page first, so that nothing is written to a damaged store.
     pub fn open_verified(state: &StateDir) -> Result<Self> {
-        Self::open_file(&state.store_file()?, Scrutiny::EveryPage)
+        Self::open_in(state, Scrutiny::EveryPage)
     }
 
-    fn open_file(path: &Path, scrutiny: Scrutiny) -> Result<Self> {
+    fn open_in(state: &StateDir, scrutiny: Scrutiny) -> Result<Self> {
+        let home = || state.lock_for_use().map(|lock| (state.clone(), lock));
+        match Self::open_file(&state.store_file()?, scrutiny, Some(home()?)) {
+            // Even reading needs room, for SQLite's side files.
+            Err(StoreError::Unwritable(_)) => state.release_reserve(),
+            opened => return opened,
+        }
+        Self::open_file(&state.store_file()?, scrutiny, Some(home()?))
+    }
+
+    fn open_file(path: &Path, scrutiny: Scrutiny, home: Option<(StateDir, Lock)>) -> Result<Self> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let store = Self { db: Connection::open_with_flags(path, flags)? };
+        let store = Self { db: Connection::open_with_flags(path, flags)?, home, has_deleted: Cell::new(false) };
         store.db.busy_timeout(BUSY_TIMEOUT)?;
         store.db.set_prepared_statement_cache_capacity(64);
         // Closing would otherwise fold the log into a file that we may yet refuse.
@@ -101,10 +122,10 @@ impl Store {
         })?;
         store.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         if version == 0 {
-            store.db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")?;
+            store.db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
         }
         store.db.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
              PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608;",
         )?;
         if (version as usize) < MIGRATIONS.len() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::column::{Name, Time};
 use super::entries::{found, select_found};
-use super::{Found, Result, Seq, Store};
+use super::{Found, Result, Seq, State, Store};
 use crate::notice::Notice;
 
 const SCHEDULE_SERVED: &str = "schedule-served";
@@ -87,6 +87,7 @@ impl Store {
 
     /// After SMTP's 250. The originals of ordinary mail go with it.
     pub fn mark_sent(&self, notice: &StoredNotice, now: Timestamp) -> Result<()> {
+        self.has_deleted.set(true);
         self.run("UPDATE notice SET sent = ?, bytes = NULL WHERE seq = ?", (Time(now), notice.seq))?;
         self.run(
             "UPDATE mail SET state = 'reported', reported = ?1
@@ -104,6 +105,25 @@ impl Store {
     /// Drops a notice that the server refused, once a smaller one stands in for it.
     pub fn withdraw(&self, notice: &StoredNotice) -> Result<()> {
         self.run("DELETE FROM notice WHERE seq = ?", [notice.seq]).map(drop)
+    }
+
+    /// Drops each unsent notice that may speak of a mail. The other mails in it are owed a new one at once.
+    pub(super) fn unwrite_notices_about(&self, seq: Seq, now: Timestamp) -> Result<()> {
+        for notice in self.unsent()? {
+            let sql = "SELECT EXISTS (SELECT 1 FROM member WHERE notice = ? AND mail = ?)";
+            // A digest also names mail that is no member of it, such as that which waits.
+            let owed = match notice.kind {
+                Kind::Digest => self.mark_urgent(now).map(|()| State::ForDigest)?,
+                _ if self.one(sql, (notice.seq, seq))? => State::ForAlert,
+                _ => continue,
+            };
+            self.run(
+                "UPDATE mail SET state = ? WHERE +state = 'in-notice' AND seq IN (SELECT mail FROM member WHERE notice = ?)",
+                (Name(owed), notice.seq),
+            )?;
+            self.withdraw(&notice)?;
+        }
+        Ok(())
     }
 
     /// Notes the bounce of one of our notices, once. Its mails are listed again, also once, so that this ends.

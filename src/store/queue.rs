@@ -64,6 +64,9 @@ impl Store {
     pub fn add(&self, account: &Account, folder: &str, batch: &Batch, now: Timestamp) -> Result<usize> {
         let (address, provider) = (account.address.as_str(), account.provider.map(Name));
         let mut new = 0;
+        if !batch.mails.is_empty() {
+            self.require_reserve()?;
+        }
         for mail in &batch.mails {
             let inserted = self.run(
                 "INSERT INTO mail (id, account, provider, arrived, fetched, size, state)
@@ -176,17 +179,16 @@ impl Store {
 
     /// Stores an outcome together with the duty to report it.
     pub fn set_outcome(&self, claim: &Claim, judged: &Judged, now: Timestamp) -> Result<()> {
-        let Judged { outcome, destination, .. } = judged;
+        let Judged { profile, outcome, destination, .. } = judged;
         if *destination == Destination::UrgentDigest {
             self.mark_urgent(now)?;
         }
         let (channel, category) = (outcome.channel().name(), outcome.channel().category());
         tracing::info!(id = %claim.id.short(), %channel, %category, "judged");
-        // Of ordinary mail only the summary is kept.
+        let profile = if outcome.is_suspicious() { profile.clone() } else { profile.clone().without_text() };
         self.run(
-            "UPDATE mail SET outcome = ?1, suspicious = ?2, judged = ?3,
-                 profile = iif(?2, profile, json_replace(profile, '$.excerpt', '')) WHERE seq = ?4",
-            (Json(outcome.record()), outcome.is_suspicious(), Time(now), claim.seq),
+            "UPDATE mail SET outcome = ?, suspicious = ?, judged = ?, profile = ? WHERE seq = ?",
+            (Json(outcome.record()), outcome.is_suspicious(), Time(now), Json(ProfileRecord::of(&profile)), claim.seq),
         )?;
         self.run("DELETE FROM letter WHERE mail = ?", [claim.seq])?;
         self.run("INSERT OR REPLACE INTO feed (mail) VALUES (?)", [claim.seq])?;

@@ -17,6 +17,8 @@ pub struct ProfileRecord {
     heading: Heading,
     findings: Vec<Finding>,
     attachments: Vec<Attachment>,
+    #[serde(default)]
+    unlisted_attachments: usize,
     excerpt: String,
     hidden: String,
     rule: ContactRule,
@@ -24,14 +26,34 @@ pub struct ProfileRecord {
 
 impl ProfileRecord {
     pub(super) fn of(profile: &Profile) -> Self {
-        let Profile { sender, heading, findings, attachments, excerpt, hidden, rule, loop_risk: _ } = profile.clone();
-        Self { sender: sender.record(), heading, findings, attachments, excerpt, hidden, rule }
+        let Profile {
+            sender,
+            heading,
+            findings,
+            attachments,
+            unlisted_attachments,
+            excerpt,
+            hidden,
+            rule,
+            loop_risk: _,
+        } = profile.clone();
+        Self { sender: sender.record(), heading, findings, attachments, unlisted_attachments, excerpt, hidden, rule }
     }
 
     /// `loop_risk` has a column of its own.
     pub fn restore(self, loop_risk: Option<LoopRisk>) -> Profile {
-        let Self { sender, heading, findings, attachments, excerpt, hidden, rule } = self;
-        Profile { sender: Sender::restore(sender), heading, findings, attachments, excerpt, hidden, rule, loop_risk }
+        let Self { sender, heading, findings, attachments, unlisted_attachments, excerpt, hidden, rule } = self;
+        Profile {
+            sender: Sender::restore(sender),
+            heading,
+            findings,
+            attachments,
+            unlisted_attachments,
+            excerpt,
+            hidden,
+            rule,
+            loop_risk,
+        }
     }
 }
 

@@ -1,33 +1,50 @@
 //! Deletes what is no longer needed. Mail that is not yet reported is never touched.
 
+use std::time::Duration;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::column::Time;
-use super::{Result, Seq, State, Store};
+use super::{BUSY_TIMEOUT, Result, Seq, State, Store, StoreError};
 
 const SUSPICIOUS_ORIGINALS: SignedDuration = SignedDuration::from_hours(30 * 24);
 const RECORDS: SignedDuration = SignedDuration::from_hours(90 * 24);
 const BUDGETS: SignedDuration = SignedDuration::from_hours(3 * 24);
+/// How long the daemon waits for another command's query before it leaves the log for later.
+const BRIEFLY: Duration = Duration::from_millis(200);
+
+/// Deleting overwrites, and so needs as much room in the log as it frees. Each step is small enough for the reserve.
+const EXPIRY: [(&str, SignedDuration); 5] = [
+    (
+        "DELETE FROM raw WHERE rowid IN (
+             SELECT raw.rowid FROM raw CROSS JOIN mail ON seq = mail WHERE state = 'reported' AND reported < ? LIMIT 2)",
+        SUSPICIOUS_ORIGINALS,
+    ),
+    (
+        "DELETE FROM mail WHERE seq IN (
+             SELECT seq FROM mail WHERE state IN ('reported', 'own', 'forgotten') AND coalesce(reported, fetched) < ? LIMIT 100)",
+        RECORDS,
+    ),
+    ("DELETE FROM notice WHERE seq IN (SELECT seq FROM notice WHERE sent < ? LIMIT 100)", RECORDS),
+    ("DELETE FROM call WHERE rowid IN (SELECT rowid FROM call WHERE at < ? LIMIT 10000)", RECORDS),
+    ("DELETE FROM spent WHERE day < date(?, 'unixepoch')", BUDGETS),
+];
 
 impl Store {
+    /// Runs outside a commit, and works on a full disk.
     pub fn expire(&self, now: Timestamp) -> Result<()> {
-        let before = |age| now.checked_sub(age).unwrap_or(Timestamp::MIN);
-        self.run(
-            "DELETE FROM raw WHERE (SELECT state = 'reported' AND reported < ? FROM mail WHERE seq = raw.mail)",
-            [Time(before(SUSPICIOUS_ORIGINALS))],
-        )?;
-        let records = || [Time(before(RECORDS))];
-        self.run(
-            "DELETE FROM mail WHERE state IN ('reported', 'own', 'forgotten') AND coalesce(reported, fetched) < ?",
-            records(),
-        )?;
-        self.run("DELETE FROM notice WHERE sent < ?", records())?;
-        self.run("DELETE FROM call WHERE at < ?", records())?;
-        self.run("DELETE FROM spent WHERE day < ?", [before(BUDGETS).strftime("%F").to_string()]).map(drop)
+        for (step, age) in EXPIRY {
+            while self.run(step, [Time(now.checked_sub(age).unwrap_or(Timestamp::MIN))])? > 0 {
+                self.empty_log(BRIEFLY)?;
+            }
+        }
+        self.has_deleted.set(true);
+        self.shrink()
     }
 
-    /// Deletes all but the ID of a mail that the owner wants gone.
-    pub fn forget(&self, seq: Seq) -> Result<()> {
+    /// Deletes all but the ID of a mail that the owner wants gone. The caller holds the lock for sending.
+    pub fn forget(&self, seq: Seq, now: Timestamp) -> Result<()> {
+        self.unwrite_notices_about(seq, now)?;
         self.reduce_to_id(seq, State::Forgotten)
     }
 
@@ -44,16 +61,35 @@ impl Store {
             "UPDATE mail SET profile = NULL, outcome = NULL, lane = '', sender = '', echo = NULL WHERE seq = ?",
             [seq],
         )?;
+        self.has_deleted.set(true);
         self.enter(seq, state)
     }
 
-    /// Gives freed pages back to the disk, and empties the log, which may still hold deleted text. Runs outside a commit.
+    /// After text was deleted: gives its pages back to the disk, and empties the log, which still holds it.
+    /// Runs outside a commit. If another command is reading, the next call tries again.
     pub fn shrink(&self) -> Result<()> {
-        self.all("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
-        // A reader, such as `list` behind a pager, is not waited for.
-        self.db.busy_timeout(std::time::Duration::from_millis(200))?;
-        let emptied = self.all("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
-        self.db.busy_timeout(super::BUSY_TIMEOUT)?;
-        emptied.map(drop)
+        self.shrink_within(BRIEFLY)
+    }
+
+    /// The same, but it waits for other commands, and fails if the text is still there.
+    pub fn erase_deleted(&self) -> Result<()> {
+        self.shrink_within(BUSY_TIMEOUT)?;
+        if self.has_deleted.get() { Err(StoreError::StillInLog) } else { Ok(()) }
+    }
+
+    fn shrink_within(&self, patience: Duration) -> Result<()> {
+        if self.has_deleted.get() {
+            self.all("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
+            self.has_deleted.set(!self.empty_log(patience)?);
+        }
+        Ok(())
+    }
+
+    /// Returns whether it is empty.
+    pub(super) fn empty_log(&self, patience: Duration) -> Result<bool> {
+        self.db.busy_timeout(patience)?;
+        let is_blocked = self.one::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
+        self.db.busy_timeout(BUSY_TIMEOUT)?;
+        Ok(!is_blocked?)
     }
 }

@@ -152,3 +152,24 @@ fn a_bounced_notice_is_sent_once_more_in_minimal_form_and_its_mail_listed_again(
         assert!(home.run(&["digest", "--preview"]).ok().stdout.contains("Cheap pills"));
     });
 }
+
+#[test]
+#[ignore = "needs the lab"]
+fn a_stranger_cannot_silence_alerts_by_posing_as_a_loop() {
+    in_lab(|lab| {
+        let home = lab.home(&format!("{NO_MODEL}[limits]\nalerts_per_hour = 100\n"));
+        let send = |mail: Mail| {
+            lab.append(BOT, "INBOX", &mail.bytes());
+            home.run(&["run", "--once"]).ok();
+        };
+        for number in 0..7 {
+            send(attack("a@crook.test", &format!("Re: [mailmoat] {number}")).header("In-Reply-To", "<mailmoat.x@y>"));
+        }
+        lab.await_notices(ALERT, 7);
+        let automatic = |from, number| attack(from, &format!("Away {number}")).header("Auto-Submitted", "auto-replied");
+        (0..7).for_each(|number| send(automatic("b@crook.test", number)));
+        send(automatic("c@crook.test", 7));
+        lab.settle();
+        assert_eq!(lab.notices(ALERT).len(), 7 + 5 + 1);
+    });
+}

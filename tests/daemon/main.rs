@@ -10,6 +10,7 @@ mod scale;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;
+mod traces;
 
 use serde_json::Value;
 use support::{BOT, Home, Lab, Mail, Received, Reply, wait_until};

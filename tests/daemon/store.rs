@@ -90,3 +90,31 @@ fn retention_deletes_by_age_and_never_touches_waiting_mail() {
         assert!(row(&home, "Waiting").is_some());
     });
 }
+
+#[test]
+#[ignore = "needs the lab"]
+fn on_a_full_disk_stored_mail_is_still_judged_and_retention_frees_room() {
+    in_lab(|lab| {
+        let model = MockModel::always(crate::support::Reply::error(401));
+        let (home, big) = (lab.home(&model.config()), "A line of padding.\n".repeat(600_000));
+        let state = home.state_dir();
+        lab.shell(&format!("mkdir -p {0} && mount -t tmpfs -o size=64m,mode=700 tmpfs {0}", state.display()));
+        lab.append(BOT, "INBOX", &attack("a@crook.test", "Old").attach("pad.bin", "application/x-pad", big).bytes());
+        lab.append(BOT, "INBOX", &ordinary("anna@friend.test", "Waiting").bytes());
+        home.run(&["run", "--once"]).exits(1);
+        assert!(std::fs::write(state.join("ballast"), vec![0; 65 << 20]).is_err());
+
+        model.switch_to(summary());
+        lab.append(BOT, "INBOX", &ordinary("anna@friend.test", "New").bytes());
+        let mut daemon = home.start(&["run"]);
+        await_state(&home, "Waiting", "for-digest");
+        wait_until("status tells", || home.run(&["status"]).stdout.contains("Free some disk space"));
+        home.run(&["status"]).exits(1);
+        assert!(row(&home, "New").is_none());
+
+        sql(&home, "UPDATE mail SET reported = reported - 31 * 86400");
+        await_state(&home, "New", "for-digest");
+        assert!(daemon.stop().success());
+        lab.shell(&format!("umount {}", state.display()));
+    });
+}

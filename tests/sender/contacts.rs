@@ -3,26 +3,47 @@
 use crate::*;
 
 #[test]
-fn a_rule_applies_to_proven_mail_and_the_most_specific_wins() {
+fn any_rule_keeps_whoever_claims_a_private_address_from_the_model() {
     let rules = "
         [[contact]]\nfrom = '@School.TEST'\nprivate = true
-        [[contact]]\nfrom = 'News@school.test'
-        [[contact]]\nfrom = 'open.school.test'
+        [[contact]]\nfrom = 'Ben@school.test'\nurgent = true
+        [[contact]]\nfrom = 'doc@quiet.test'\nprivate = true
         [[contact]]\nlist = 'garden.lists.test'\nprivate = true";
     let mut cases = Cases::new(&format!("{OWN_SERVER}{rules}"), &["school.test", "lists.test", "highschool.test"]);
-    cases.withdraw("_dmarc.school.test");
+    cases.publish("_dmarc.school.test", "v=DMARC1; p=none");
     let signed = |from: &str, domain: &str| via(BAD, from, Mail::from(from).signed(domain));
-    let posted = Mail::from("eva@quiet.test").header("List-Id", "Garden <Garden.lists.test>");
+    let posted = |from, list| Mail::from(from).header("List-Id", list);
     cases.add("domain", signed("a@school.test", "school.test"), "private");
     cases.add("subdomain", signed("a@mail.school.test", "school.test"), "private");
-    cases.add("address", signed("news+x@school.test", "school.test"), "open");
-    cases.add("nearer domain", signed("a@open.school.test", "school.test"), "open");
+    cases.add("narrower rule", signed("ben@school.test", "school.test"), "private");
     cases.add("same ending", signed("a@highschool.test", "highschool.test"), "open");
-    cases.add("unproven", via(BAD, "", plain("a@school.test")), "open");
-    cases.add("list", via(GOOD, "b@lists.test", posted.bytes()), "private");
-    cases.add("list header alone", via(GOOD, "b@highschool.test", posted.signed("highschool.test")), "open");
+    cases.add("broken signature", [signed("a@school.test", "school.test"), b"More.\r\n".into()].concat(), "private");
+    cases.add("no records", via(BAD, "", plain("Doc+x@quiet.test")), "private");
+    cases.add("a neighbour", via(BAD, "", plain("eva@quiet.test")), "open");
+    let garden = posted("eva@quiet.test", "Garden <Garden.lists.test>");
+    cases.add("list", via(GOOD, "b@lists.test", garden.bytes()), "private");
+    cases.add("unproven list", via(BAD, "", garden.bytes()), "private");
+    let rewritten = posted("choir@lists.test", "<choir.lists.test>").header("Reply-To", "doc@quiet.test");
+    cases.add("under a list's address", via(GOOD, "b@lists.test", rewritten.bytes()), "private");
     for (row, (title, expected)) in cases.run("scan", &[]).iter().zip(&cases.expected) {
         assert_eq!(row["text"].as_str().unwrap().starts_with("Private"), expected == "private", "{title}");
+    }
+}
+
+#[test]
+fn only_the_closest_rule_grants_anything_and_an_allowed_note_is_gone() {
+    let rules = "
+        [[contact]]\nfrom = '@school.test'\nallow = 'part-not-read'
+        [[contact]]\nfrom = 'News@school.test'
+        [[contact]]\nfrom = 'open.school.test'";
+    let mut cases = Cases::new(&format!("{OWN_SERVER}{rules}"), &["school.test"]);
+    for (from, expected) in [("a@mail.school.test", ""), ("news+x@school.test", "kept"), ("a@open.school.test", "kept")]
+    {
+        let mail = Mail::from(from).attach("plan.dwg", "application/acad", "AC10");
+        cases.add(from, via(BAD, from, mail.signed("school.test")), expected);
+    }
+    for (row, (title, expected)) in cases.run("scan", &[]).iter().zip(&cases.expected) {
+        assert_eq!(row["findings"].to_string().contains("part-not-read"), expected == "kept", "{title}");
     }
 }
 
