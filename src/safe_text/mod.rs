@@ -5,6 +5,7 @@
 
 mod chars;
 mod defang;
+pub mod iban;
 mod mask;
 pub mod secrets;
 
