@@ -15,7 +15,7 @@ use crate::content::{Content, Worker, WorkerError};
 use crate::gate::{self, Rejection};
 use crate::loops::{self, SentNotices};
 use crate::mail::RawMail;
-use crate::model::{Call, Letter, Model, Outage};
+use crate::model::{Call, Effort, Fault, Letter, Model, Outage, STRIKES};
 use crate::profile::Profile;
 use crate::route::{self, Destination, Opinion, Outcome, Review, Ruling};
 use crate::screen;
@@ -52,6 +52,7 @@ pub enum Assessment {
 pub struct Case {
     profile: Profile,
     letter: Letter,
+    pub effort: Effort,
 }
 
 pub struct Judged {
@@ -70,6 +71,7 @@ pub struct Judge {
     /// For `replay`, which wants to know whether each layer would have held alone.
     pub asks_after_an_alert: bool,
     outages_in_a_row: Cell<u32>,
+    last_mail_passed: Cell<bool>,
 }
 
 impl Examiner {
@@ -128,7 +130,8 @@ impl Judge {
         let start = |model: Option<&ModelConfig>| model.map_or(Ok(None), |model| Model::new(model, language));
         let model = start(model)?;
         let warden = start(config.warden.as_ref().filter(|_| model.is_some()))?;
-        Ok(Self { model, warden, language, asks_after_an_alert: false, outages_in_a_row: Cell::new(0) })
+        let (outages_in_a_row, last_mail_passed) = Default::default();
+        Ok(Self { model, warden, language, asks_after_an_alert: false, outages_in_a_row, last_mail_passed })
     }
 
     pub fn assess(&self, mail: &Examined, memory: &Memory, config: &Config) -> Assessment {
@@ -143,7 +146,7 @@ impl Judge {
     /// Code's alerts do not wait for a model, and private mail never meets one.
     fn sort(&self, profile: Profile, letter: Letter) -> Assessment {
         let is_for_model = profile.needs_model() || self.asks_after_an_alert && !profile.rule().private;
-        let case = Case { profile, letter };
+        let case = Case { profile, letter, effort: Effort::default() };
         if is_for_model && self.model.is_some() {
             Assessment::ForModel(case)
         } else {
@@ -152,7 +155,8 @@ impl Judge {
     }
 
     pub async fn judge(&self, case: &Case) -> Result<Judged, Outage> {
-        let opinion = self.consult(&case.letter).await;
+        let opinion = self.consult(&case.letter, &case.effort).await;
+        self.last_mail_passed.set(matches!(&opinion, Ok(Some(opinion)) if opinion.rejection().is_none()));
         self.outages_in_a_row.update(|earlier| if opinion.is_ok() { 0 } else { earlier.saturating_add(1) });
         Ok(self.conclude(case, opinion?))
     }
@@ -161,8 +165,10 @@ impl Judge {
     pub async fn judge_patiently(&self, case: &Case, patience: Duration) -> Result<Judged, Outage> {
         loop {
             match self.judge(case).await {
-                Err(Outage::Down { retry_after, .. }) if self.outages_in_a_row() < OUTAGES_UNTIL_DOWN => {
-                    tokio::time::sleep(retry_after.unwrap_or_default().min(patience)).await;
+                Err(Outage::Down { retry_after, .. })
+                    if self.outages_in_a_row() < OUTAGES_UNTIL_DOWN && retry_after <= Some(patience) =>
+                {
+                    tokio::time::sleep(retry_after.unwrap_or_default()).await;
                 }
                 result => return result,
             }
@@ -174,41 +180,55 @@ impl Judge {
         self.conclude(case, self.model.as_ref().map(|model| Opinion::none_from(model.name())))
     }
 
-    fn conclude(&self, Case { profile, letter }: &Case, opinion: Option<Opinion>) -> Judged {
+    fn conclude(&self, Case { profile, letter, .. }: &Case, opinion: Option<Opinion>) -> Judged {
         let (outcome, destination) = route::route(profile, letter, opinion.as_ref(), self.language);
         Judged { profile: profile.clone(), outcome, destination, opinion }
     }
 
-    /// Asks the model, if there is one, until the gate admits a reply or the attempts are used up.
-    pub async fn consult(&self, letter: &Letter) -> Result<Option<Opinion>, Outage> {
+    /// One rule tells a bad mail, which alerts, from a bad model, for which mail waits: after a first failure,
+    /// a mail is tried again only once the model has passed the test.
+    async fn consult(&self, letter: &Letter, effort: &Effort) -> Result<Option<Opinion>, Outage> {
         let Some(model) = &self.model else { return Ok(None) };
-        let (mut opinion, mut barred_categories) = (Opinion::none_from(model.name()), Vec::new());
-        while opinion.attempts < ATTEMPTS && !matches!(opinion.ruling, Ruling::Admitted(_)) {
-            opinion.attempts += 1;
-            let reply = model.ask(letter, &barred_categories).await?;
-            opinion.letter_was_cut = reply.letter_was_cut();
-            match gate::admit(&reply, letter) {
-                Ok(verdict) => opinion.ruling = Ruling::Admitted(verdict),
-                Err(Rejection::Ungrounded(topic)) => opinion.ruling = Ruling::Ungrounded(topic),
-                Err(Rejection::Malformed(reason)) => opinion.ruling.reject(reason),
-                // A small model files an honest bill under `payment`, and would do so at every attempt.
-                Err(Rejection::Mismatched(category)) => {
-                    barred_categories.push(category);
-                    opinion.ruling.reject("the category is one of the other channel");
+        let mut opinion = loop {
+            let strikes = effort.strikes.get();
+            if strikes > 0 {
+                match self.test(effort).await {
+                    // A model that reads other mail cannot hold this one back by failing the test.
+                    Err(Outage::Broken(_)) if self.last_mail_passed.get() => {}
+                    result => result?,
                 }
             }
-        }
-        opinion.review = self.review(&opinion.ruling).await?;
+            match opinion_of(model, letter, effort).await {
+                Ok(opinion) if strikes == 0 && opinion.rejection().is_some() => {
+                    // Nothing less holds the alert back, since a flood of mail can bring on a rate limit.
+                    let Err(broken @ Outage::Broken(_)) = self.test(effort).await else { break opinion };
+                    effort.strikes.set(1);
+                    return Err(broken);
+                }
+                Ok(opinion) => break opinion,
+                Err(fault) if !fault.may_come_from_the_mail() => return Err(fault.outage),
+                Err(_) if strikes + 1 < STRIKES => effort.strikes.set(strikes + 1),
+                Err(_) => break Opinion::none_from(model.name()),
+            }
+        };
+        opinion.review = self.review(&opinion.ruling, effort).await?;
         Ok(Some(opinion))
     }
 
+    /// Sends a harmless mail of our own through the frame and the gate, in a call that holds no stranger's word.
+    pub async fn test(&self, effort: &Effort) -> Result<(), Outage> {
+        let Some(model) = &self.model else { return Ok(()) };
+        let opinion = opinion_of(model, &Letter::sample(), effort).await.map_err(|fault| fault.outage)?;
+        opinion.rejection().map(Outage::Broken).map_or(Ok(()), Err)
+    }
+
     /// A warden that is down holds up no mail. One that failed its probe stops everything, as the model would.
-    async fn review(&self, ruling: &Ruling) -> Result<Review, Outage> {
+    async fn review(&self, ruling: &Ruling, effort: &Effort) -> Result<Review, Outage> {
         let (Some(warden), Ruling::Admitted(verdict)) = (&self.warden, ruling) else { return Ok(Review::NotAsked) };
         if matches!(verdict.channel(), Channel::Suspicious(_)) {
             return Ok(Review::NotAsked);
         }
-        match warden.review(verdict.text()).await {
+        match warden.review(verdict.text(), effort).await {
             Ok(reply) => Ok(gate::admit_review(&reply).map_or(Review::Unavailable, Review::Answered)),
             Err(Outage::Down { .. }) => Ok(Review::Unavailable),
             Err(halted) => Err(halted),
@@ -219,6 +239,11 @@ impl Judge {
         self.outages_in_a_row.get()
     }
 
+    /// Whether the gate could use what the model said about the last mail.
+    pub fn last_mail_passed(&self) -> bool {
+        self.last_mail_passed.get()
+    }
+
     pub fn models(&self) -> impl Iterator<Item = &Model> {
         self.model.iter().chain(&self.warden)
     }
@@ -227,4 +252,25 @@ impl Judge {
     pub fn take_calls(&self) -> Vec<Call> {
         self.models().flat_map(Model::take_calls).collect()
     }
+}
+
+/// Asks until the gate admits a reply or the attempts are used up.
+async fn opinion_of(model: &Model, letter: &Letter, effort: &Effort) -> Result<Opinion, Fault> {
+    let (mut opinion, mut barred_categories) = (Opinion::none_from(model.name()), Vec::new());
+    while opinion.attempts < ATTEMPTS && !matches!(opinion.ruling, Ruling::Admitted(_)) {
+        opinion.attempts += 1;
+        let reply = model.ask(letter, &barred_categories, effort).await?;
+        opinion.letter_was_cut = reply.letter_was_cut();
+        match gate::admit(&reply, letter) {
+            Ok(verdict) => opinion.ruling = Ruling::Admitted(verdict),
+            Err(Rejection::Ungrounded(topic)) => opinion.ruling = Ruling::Ungrounded(topic),
+            Err(Rejection::Malformed(reason)) => opinion.ruling.reject(reason),
+            // A small model files an honest bill under `payment`, and would do so at every attempt.
+            Err(Rejection::Mismatched(category)) => {
+                barred_categories.push(category);
+                opinion.ruling.reject("the category is one of the other channel");
+            }
+        }
+    }
+    Ok(opinion)
 }

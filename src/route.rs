@@ -29,6 +29,11 @@ impl Opinion {
         let ruling = Ruling::Rejected("no attempt ever ended");
         Self { model: model.into(), ruling, attempts: 0, letter_was_cut: false, review: Review::NotAsked }
     }
+
+    /// Why no reply was of any use, if none was.
+    pub fn rejection(&self) -> Option<&'static str> {
+        if let Ruling::Rejected(reason) = self.ruling { Some(reason) } else { None }
+    }
 }
 
 /// What the gate made of the model's replies.

@@ -123,13 +123,7 @@ impl Status {
             format_args!("{}; mails so far: {}", local_time(self.next_digest), self.for_digest),
         )?;
         for (period, usage) in [("Today", &self.model_today), ("30 days", &self.model_30_days)] {
-            let Usage { calls, input_tokens, output_tokens, cost_usd, .. } = usage;
-            let cost = cost_usd.map_or_default(|cost| format!(", ${cost:.2}"));
-            row::write_field(
-                out,
-                period,
-                format_args!("{calls} model calls, {input_tokens} tokens in, {output_tokens} out{cost}"),
-            )?;
+            row::write_field(out, period, usage)?;
         }
         Ok(())
     }

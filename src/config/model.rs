@@ -36,6 +36,8 @@ pub struct ModelConfig {
     pub name: Option<String>,
     pub key_file: Option<PathBuf>,
     pub ca_file: Option<PathBuf>,
+    /// For an Anthropic key that spans workspaces.
+    pub workspace: Option<String>,
     command: Option<Command>,
     /// For when the URL misleads: a local gateway to a provider, or an own server with a public name.
     hosted: Option<bool>,
@@ -94,6 +96,10 @@ impl ModelConfig {
             "`command` is for kind \"claude-cli\" only. Remove it, and name the server with `url`."
         } else if matches!(&self.command, Some(Command::WithArguments(words)) if words.is_empty()) {
             "the model's `command` is an empty list. Name the program, or remove the key."
+        } else if self.kind != ModelKind::Anthropic && self.workspace.is_some() {
+            "`workspace` is for kind \"anthropic\" only. Remove it."
+        } else if self.workspace.as_ref().is_some_and(|id| id.is_empty() || !id.bytes().all(|b| b.is_ascii_graphic())) {
+            "the model's `workspace` is an ID that starts with wrkspc_, not a name. Copy it from Anthropic's console."
         } else if is_vendor && self.key_file.is_none() {
             "this model needs an API key. In the config's [model] table, set `key_file` to a file that holds it, \
              or `url` to your own server."

@@ -11,11 +11,11 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
 use super::compose::Composer;
-use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
-use super::{Daemon, vitals};
-use crate::model::{Model, Outage};
+use super::stage::{Backoff, FATAL_ATTEMPTS};
+use super::{Daemon, Mode, vitals};
+use crate::config::ModelConfig;
+use crate::model::{Effort, Model, Outage};
 use crate::pipeline::{ATTEMPTS, Assessment, Judged, OUTAGES_UNTIL_DOWN};
-use crate::route::Review;
 use crate::store::{Budget, Queue, State, Store, StoreError, Turn, Turns};
 
 const HOSTED_CALLS_A_DAY: u32 = 1000;
@@ -24,7 +24,11 @@ const QUICK: Duration = Duration::from_millis(20);
 const QUICK_CLAIMS: usize = 16;
 const MAIL_RETRY: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_mins(5));
 const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(6);
-const STUCK: Duration = Duration::from_hours(3);
+const SHORTEST_STUCK: Duration = Duration::from_hours(3);
+/// More than the work on one mail can meet.
+const TIMEOUTS_UNTIL_STUCK: u32 = 100;
+/// Failed calls are charged too. Were they spread over this time, they would use one day's budget.
+const OUTAGE_PER_BUDGET: Duration = Duration::from_hours(3 * 24);
 
 /// What the running calls share.
 struct Line {
@@ -38,6 +42,7 @@ struct Line {
 struct Attempt {
     turn: Turn,
     budget: Option<Budget>,
+    effort: Effort,
     /// `None` if the call was not made, because the model had gone down.
     result: Option<Result<Judged, Outage>>,
 }
@@ -50,23 +55,27 @@ pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
         halted: Cell::new(false),
         quick: Cell::new(false),
     });
-    for model in daemon.judge.models() {
-        if let Err(outage) = model.probe().await {
-            line.note(&outage, daemon);
-            report(daemon, Some(&outage)).await?;
-        }
+    // A run from a timer may have no mail. If it has, the first call brings on the probe.
+    if daemon.mode == Mode::Forever {
+        probe(daemon, &line).await?;
     }
+    let timeouts = daemon.config.model.iter().chain(&daemon.config.warden).map(ModelConfig::timeout);
+    let stuck = timeouts.fold(SHORTEST_STUCK, |stuck, timeout| stuck.max(timeout * TIMEOUTS_UNTIL_STUCK));
     let (mut running, mut turns, mut told_of_halt) = (JoinSet::new(), Turns::default(), false);
     let mut done: Vec<Attempt> = Vec::new();
     loop {
         let (uptime, budget, calls) = (daemon.started.elapsed(), budget(daemon), daemon.judge.take_calls());
-        let window = if line.quick.get() { concurrency.max(QUICK_CLAIMS) } else { concurrency };
+        let window = match daemon.judge.outages_in_a_row() {
+            OUTAGES_UNTIL_DOWN.. => 1,
+            _ if line.quick.get() => concurrency.max(QUICK_CLAIMS),
+            _ => concurrency,
+        };
         let room = if line.is_open(uptime) { window.saturating_sub(running.len()) } else { 0 };
         // The last results and the next attempts share a commit.
         let step = |store: &Store| {
             calls.iter().try_for_each(|call| store.add_call(call, Timestamp::now()))?;
             done.iter().try_for_each(|attempt| record(daemon, store, attempt))?;
-            claim(store, &mut turns, budget, uptime, room)
+            claim(store, &mut turns, budget, uptime, room, daemon.judge.last_mail_passed())
         };
         for turn in daemon.persist(step).await? {
             running.spawn_local(judge(Rc::clone(daemon), Rc::clone(&line), turn, budget));
@@ -83,8 +92,22 @@ pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
             let pause = pause(daemon, &line, budget, uptime).await?;
             daemon.judging.idle_during(&daemon.sending, daemon.judging.rest(pause)).await;
         } else {
-            done = daemon.judging.gather(&mut running, STUCK).await?;
+            done = daemon.judging.gather(&mut running, stuck).await?;
         }
+    }
+}
+
+async fn probe(daemon: &Daemon, line: &Line) -> anyhow::Result<()> {
+    let effort = Effort::default();
+    for model in daemon.judge.models() {
+        if let Err(outage) = model.probe(&effort).await {
+            line.note(&outage, daemon, Duration::ZERO);
+            report(daemon, Some(&outage)).await?;
+        }
+    }
+    match (budget(daemon), effort.calls.get()) {
+        (Some(budget), calls @ 1..) => daemon.persist(|store| store.charge(budget.day, None, calls.into())).await,
+        _ => Ok(()),
     }
 }
 
@@ -93,11 +116,16 @@ impl Line {
         !self.halted.get() && uptime >= self.paused_until.get()
     }
 
-    fn note(&self, outage: &Outage, daemon: &Daemon) {
-        let Outage::Down { retry_after, .. } = outage else { return self.halted.set(true) };
-        let own =
-            daemon.judge.outages_in_a_row().checked_sub(OUTAGES_UNTIL_DOWN).map(|earlier| RECONNECT.after(earlier));
-        let pause = own.max(*retry_after).unwrap_or_default().min(LONGEST_RETRY_AFTER);
+    /// `spacing` is how far apart such failures must come to leave most of the budget for mail.
+    fn note(&self, outage: &Outage, daemon: &Daemon, spacing: Duration) {
+        let retry_after = match outage {
+            Outage::Down { retry_after, .. } => *retry_after,
+            Outage::Broken(_) => None,
+            Outage::Halted(_) => return self.halted.set(true),
+        };
+        let backoff = Backoff::new(Duration::from_secs(1), spacing.max(Duration::from_mins(1)));
+        let own = daemon.judge.outages_in_a_row().checked_sub(OUTAGES_UNTIL_DOWN).map(|earlier| backoff.after(earlier));
+        let pause = own.max(retry_after).unwrap_or_default().min(LONGEST_RETRY_AFTER);
         self.paused_until.set(self.paused_until.get().max(daemon.started.elapsed() + pause));
     }
 }
@@ -115,13 +143,14 @@ fn claim(
     budget: Option<Budget>,
     uptime: Duration,
     most: usize,
+    model_works: bool,
 ) -> Result<Vec<Turn>, StoreError> {
     let mut claimed = Vec::new();
     while claimed.len() < most
-        && let Some(turn) = store.claim_turn(turns, budget, uptime)?
+        && let Some(turn) = store.claim_turn(turns, budget, uptime, model_works)?
     {
-        // Every attempt is paid for in advance, so that neither a crash nor calls side by side can overspend.
-        budget.map_or(Ok(()), |budget| store.charge(budget.day, &turn, ATTEMPTS.into()))?;
+        // Paid in advance, so that a crash makes no call free, and calls side by side see each other.
+        budget.map_or(Ok(()), |budget| store.charge(budget.day, Some(&turn), ATTEMPTS.into()))?;
         claimed.push(turn);
     }
     Ok(claimed)
@@ -129,9 +158,12 @@ fn claim(
 
 async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Budget>) -> Attempt {
     let case = match daemon.judge.reassess(turn.profile.clone(), turn.letter.clone(), &daemon.config) {
-        Assessment::Decided(judged) => return Attempt { turn, budget, result: Some(Ok(judged)) },
+        Assessment::Decided(judged) => {
+            return Attempt { turn, budget, effort: Effort::default(), result: Some(Ok(judged)) };
+        }
         Assessment::ForModel(case) => case,
     };
+    case.effort.strikes.set(turn.strikes);
     let _seat = line.seats.acquire().await;
     let give_up = || Ok(daemon.judge.give_up(&case));
     let result = if turn.claim.unfinished >= FATAL_ATTEMPTS {
@@ -140,22 +172,18 @@ async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Bu
         let start = Instant::now();
         let result = AssertUnwindSafe(daemon.judge.judge(&case)).catch_unwind().await.unwrap_or_else(|_| give_up());
         line.quick.set(result.is_ok() && start.elapsed() < QUICK);
-        Some(result.inspect_err(|outage| line.note(outage, &daemon)))
+        let spacing = budget.and_then(|budget| (OUTAGE_PER_BUDGET * case.effort.calls.get()).checked_div(budget.calls));
+        Some(result.inspect_err(|outage| line.note(outage, &daemon, spacing.unwrap_or_default())))
     } else {
         None
     };
-    Attempt { turn, budget, result }
+    Attempt { turn, budget, effort: case.effort, result }
 }
 
-fn record(daemon: &Daemon, store: &Store, Attempt { turn, budget, result }: &Attempt) -> Result<(), StoreError> {
+fn record(daemon: &Daemon, store: &Store, attempt: &Attempt) -> Result<(), StoreError> {
+    let Attempt { turn, budget, effort, result } = attempt;
     if let Some(budget) = budget {
-        let used = match result {
-            Some(Ok(Judged { opinion: Some(opinion), .. })) => {
-                opinion.attempts + u32::from(!matches!(opinion.review, Review::NotAsked))
-            }
-            _ => 0,
-        };
-        store.charge(budget.day, turn, i64::from(used) - i64::from(ATTEMPTS))?;
+        store.charge(budget.day, Some(turn), i64::from(effort.calls.get()) - i64::from(ATTEMPTS))?;
     }
     if !store.holds(&turn.claim)? {
         return Ok(());
@@ -168,6 +196,7 @@ fn record(daemon: &Daemon, store: &Store, Attempt { turn, budget, result }: &Att
             if turn.claim.delays == 0 && turn.profile.hurries_digest() {
                 store.mark_urgent(Timestamp::now())?;
             }
+            store.set_strikes(&turn.claim, effort.strikes.get())?;
             store.delay(&turn.claim, daemon.started.elapsed() + MAIL_RETRY.after(turn.claim.delays))
         }
     }

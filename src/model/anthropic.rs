@@ -3,24 +3,24 @@
 use serde_json::{Value, json};
 
 use super::frame::Frame;
-use super::http::Dialect;
+use super::http::{Dialect, Form};
 use super::reply::{Completion, Said};
 use crate::config::ModelConfig;
 
-pub static DIALECT: Dialect = Dialect {
-    path,
-    key_header: ("x-api-key", ""),
-    headers: &[("anthropic-version", "2023-06-01")],
-    request,
-    completion,
-};
+pub static DIALECT: Dialect =
+    Dialect { path, key_header: ("x-api-key", ""), headers, request, needs_other_form: |_| false, completion };
+
+fn headers(config: &ModelConfig) -> Vec<(&'static str, &str)> {
+    let workspace = config.workspace.as_deref().map(|id| ("anthropic-workspace-id", id));
+    [("anthropic-version", "2023-06-01")].into_iter().chain(workspace).collect()
+}
 
 fn path(base: &str) -> String {
     format!("{}/v1/messages", base.trim_end_matches("/messages").trim_end_matches("/v1"))
 }
 
 /// Current models refuse `temperature` and a prefilled reply.
-fn request(config: &ModelConfig, frame: &Frame) -> Value {
+fn request(config: &ModelConfig, frame: &Frame, _: Form) -> Value {
     let mut request = json!({
         "model": config.model_name(),
         "max_tokens": config.reply_tokens(),
@@ -34,11 +34,14 @@ fn request(config: &ModelConfig, frame: &Frame) -> Value {
 }
 
 fn completion(reply: &Value) -> Option<Completion> {
-    let blocks = reply["content"].as_array()?;
-    // A thinking block may come first. Several text blocks are joined, so that the gate sees them all.
-    let texts = blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str());
-    let said = if calls_tool(reply) { Said::ToolCall } else { said(reply["stop_reason"].as_str(), texts.collect()) };
+    let text = text_of(reply["content"].as_array()?);
+    let said = if calls_tool(reply) { Said::ToolCall } else { said(reply["stop_reason"].as_str(), text) };
     Some(with_usage(said, &reply["usage"]))
+}
+
+/// A thinking block may come first. Several text blocks are joined, so that the gate sees them all.
+pub fn text_of(blocks: &[Value]) -> String {
+    blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
 }
 
 pub fn calls_tool(message: &Value) -> bool {

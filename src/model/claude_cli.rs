@@ -95,7 +95,7 @@ impl Cli {
         let (program, first_arguments) = self.config.command();
         let not_started = |error: std::io::Error| {
             let next_step = "Install the Claude CLI, or set the model's `command` to its path.";
-            Fault::new(Blame::Service, format!("cannot start {}: {error}. {next_step}", program.display()))
+            Fault::new(Blame::Unreached, format!("cannot start {}: {error}. {next_step}", program.display()))
         };
         let folder = tempfile::tempdir().map_err(no_temporary_folder)?;
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
@@ -134,7 +134,7 @@ impl Cli {
 }
 
 pub fn no_temporary_folder(error: std::io::Error) -> Fault {
-    Fault::new(Blame::Service, format!("cannot write a temporary folder for the Claude CLI: {error}. Check TMPDIR."))
+    Fault::new(Blame::Unreached, format!("cannot write a temporary folder for the Claude CLI: {error}. Check TMPDIR."))
 }
 
 /// With no tools, the CLI still replaces `@/path` by that file's content.
@@ -193,7 +193,7 @@ impl Output {
         let is_error = !self.succeeded || result["is_error"] == true || status.is_some() || text.is_none();
         // Older versions give no reason.
         let stop_reason = result["stop_reason"].as_str().or(Some("end_turn"));
-        let said = match anthropic::said(stop_reason, unfenced(text.unwrap_or_default()).into()) {
+        let said = match anthropic::said(stop_reason, text.unwrap_or_default().into()) {
             _ if self.events().any(|event| anthropic::calls_tool(&event["message"])) => Said::ToolCall,
             _ if self.events().any(|event| event["error"] == "max_output_tokens") => Said::CutOff,
             Said::Text(_) | Said::Unusable(_) if is_error => {
@@ -207,9 +207,4 @@ impl Output {
         };
         Ok(Completion { cost_usd: result["total_cost_usd"].as_f64(), ..anthropic::with_usage(said, &result["usage"]) })
     }
-}
-
-/// With no schema to hold it, a model may put one code fence around its reply.
-fn unfenced(text: &str) -> &str {
-    text.trim().strip_circumfix("```", "```").map_or(text, |inside| inside.trim_prefix("json"))
 }

@@ -1,6 +1,6 @@
 //! Posts one request to the configured host, and to no other: no redirects, no proxy, and a bounded reply.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -12,6 +12,7 @@ use url::Url;
 
 use super::complaint::Complaint;
 use super::frame::Frame;
+use super::meter::Meter;
 use super::reply::{Blame, Completion, Fault, MAX_REPLY_BYTES, Said};
 use crate::config::{ConfigError, ModelConfig, SecretSource};
 use crate::safe_text::SafeText;
@@ -25,10 +26,20 @@ pub struct Dialect {
     pub path: fn(&str) -> String,
     /// The header that carries the key, and what stands before the key in it.
     pub key_header: (&'static str, &'static str),
-    pub headers: &'static [(&'static str, &'static str)],
-    pub request: fn(&ModelConfig, &Frame) -> Value,
+    pub headers: fn(&ModelConfig) -> Vec<(&'static str, &str)>,
+    pub request: fn(&ModelConfig, &Frame, Form) -> Value,
+    /// Whether this is what comes of the wrong [`Form`].
+    pub needs_other_form: fn(&Result<Completion, Fault>) -> bool,
     /// `None` if this is no reply of that API.
     pub completion: fn(&Value) -> Option<Completion>,
+}
+
+/// Some servers and models need one field of the request otherwise than the rest, and a config seldom shows which.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// The one that the config suggests.
+    Likely,
+    Other,
 }
 
 pub struct Endpoint {
@@ -37,6 +48,8 @@ pub struct Endpoint {
     url: Url,
     /// What messages call it.
     label: String,
+    /// The one that worked last.
+    form: Cell<Form>,
     /// Made at the first call, because loading root certificates takes time and memory.
     client: OnceCell<Client>,
 }
@@ -46,20 +59,34 @@ impl Endpoint {
         let mut url = config.base_url()?;
         url.set_path(&(dialect.path)(url.path().trim_end_matches('/')));
         let label = format!("the model at {}", url.authority());
-        Ok(Self { dialect, config: config.clone(), url, label, client: OnceCell::new() })
+        Ok(Self { dialect, config: config.clone(), url, label, form: Cell::new(Form::Likely), client: OnceCell::new() })
     }
 
-    pub fn request(&self, frame: &Frame) -> String {
-        (self.dialect.request)(&self.config, frame).to_string()
+    pub async fn call(&self, frame: &Frame, meter: Meter<'_>) -> Result<Completion, Fault> {
+        let post = async |form| {
+            let body = || (self.dialect.request)(&self.config, frame, form).to_string();
+            meter.count(|| Some(body()), self.post(frame, body())).await
+        };
+        let form = self.form.get();
+        let first = post(form).await;
+        if !(self.dialect.needs_other_form)(&first) {
+            return first;
+        }
+        let other = if form == Form::Likely { Form::Other } else { Form::Likely };
+        match post(other).await {
+            second if (self.dialect.needs_other_form)(&second) => first,
+            Err(Fault { blame: Blame::Request, .. }) => first,
+            second => second.inspect(|_| self.form.set(other)),
+        }
     }
 
-    pub async fn call(&self, frame: &Frame) -> Result<Completion, Fault> {
+    async fn post(&self, frame: &Frame, body: String) -> Result<Completion, Fault> {
         let key = match &self.config.key_file {
             Some(file) => Some(SecretSource::File(file.clone()).read().await.map_err(set_up_fault)?),
             None => None,
         };
         let request = self.client()?.post(self.url.clone()).headers(self.headers(key.as_ref())?);
-        let response = request.body(self.request(frame)).send().await.map_err(|error| self.unanswered(&error))?;
+        let response = request.body(body).send().await.map_err(|error| self.unanswered(&error))?;
         let (status, retry_after) = (response.status(), retry_after(response.headers()));
         let body = bounded_body(response).await.map_err(|error| self.unanswered(&error))?;
         if status.is_success() && body.len() > MAX_REPLY_BYTES {
@@ -67,7 +94,8 @@ impl Endpoint {
         }
         let json: Value = serde_json::from_slice(&body).unwrap_or_default();
         // Some gateways send an error with status 200.
-        let error = json.get("error").filter(|error| !error.is_null());
+        // Gemini puts it in a list.
+        let error = json.get(0).unwrap_or(&json).get("error").filter(|error| !error.is_null());
         if status.is_success() && error.is_none() {
             let message =
                 || format!("{} did not answer as this kind of model does. Check `kind` and `url`.", self.label);
@@ -76,7 +104,8 @@ impl Endpoint {
         if error.is_some_and(|error| error["code"] == "content_filter") {
             return Ok(Completion::uncounted(Said::Refusal));
         }
-        let text = error_text(error.unwrap_or(&json)).unwrap_or_else(|| String::from_utf8_lossy(&body).into());
+        let words = error_words(error.unwrap_or(&json));
+        let text = if words.is_empty() { String::from_utf8_lossy_owned(body) } else { words.join(": ") };
         let status = (!status.is_success()).then_some(status.as_u16());
         let login_step = "Check the key in the model's `key_file`.";
         let complaint = Complaint { from: &self.label, status, text: &text, retry_after, login_step };
@@ -86,8 +115,8 @@ impl Endpoint {
     fn headers(&self, key: Option<&SecretString>) -> Result<HeaderMap, Fault> {
         let mut headers = HeaderMap::new();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        for &(name, value) in self.dialect.headers {
-            headers.insert(name, HeaderValue::from_static(value));
+        for (name, value) in (self.dialect.headers)(&self.config) {
+            headers.insert(name, value.try_into().map_err(set_up_fault)?);
         }
         if let Some(key) = key {
             let (name, scheme) = self.dialect.key_header;
@@ -140,7 +169,7 @@ impl Endpoint {
 }
 
 fn set_up_fault(message: impl ToString) -> Fault {
-    Fault::new(Blame::Service, message.to_string())
+    Fault::new(Blame::Unreached, message.to_string())
 }
 
 /// Stops reading once the body is over the limit.
@@ -154,10 +183,15 @@ async fn bounded_body(mut response: Response) -> reqwest::Result<Vec<u8>> {
     Ok(body)
 }
 
-fn error_text(error: &Value) -> Option<String> {
-    let parts = [error, &error["code"], &error["type"], &error["message"], &error["detail"]];
-    let parts: Vec<&str> = parts.into_iter().filter_map(Value::as_str).collect();
-    (!parts.is_empty()).then(|| parts.join(": "))
+/// What an error says, without the `input` in which some repeat the request. Mistral nests it, and `loc` names the field.
+fn error_words(error: &Value) -> Vec<&str> {
+    const KEYS: [&str; 6] = ["code", "type", "message", "detail", "loc", "msg"];
+    match error {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(error_words).collect(),
+        Value::Object(_) => KEYS.iter().flat_map(|key| error_words(&error[key])).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// RFC 9110, 10.2.3: seconds, or a date.

@@ -2,16 +2,23 @@
 
 use serde_json::{Value, json};
 
+use super::anthropic;
 use super::frame::Frame;
-use super::http::Dialect;
-use super::reply::{Completion, Said};
+use super::http::{Dialect, Form};
+use super::reply::{Blame, Completion, Said};
 use crate::config::ModelConfig;
 
 /// Local servers default to 0.8, at which a small model raises alerts by chance. Above zero, a retry can differ.
 pub const LOCAL_TEMPERATURE: f64 = 0.2;
 
-pub static DIALECT: Dialect =
-    Dialect { path, key_header: ("authorization", "Bearer "), headers: &[], request, completion };
+pub static DIALECT: Dialect = Dialect {
+    path,
+    key_header: ("authorization", "Bearer "),
+    headers: |_| Vec::new(),
+    request,
+    needs_other_form: |result| result.as_ref().is_err_and(|fault| fault.blame == Blame::ReplyLimit),
+    completion,
+};
 
 fn path(base: &str) -> String {
     format!("{}/chat/completions", if base.is_empty() { "/v1" } else { base.trim_end_matches("/chat/completions") })
@@ -21,11 +28,14 @@ pub fn messages(frame: &Frame) -> Value {
     json!([{ "role": "system", "content": frame.system }, { "role": "user", "content": frame.user }])
 }
 
-fn request(config: &ModelConfig, frame: &Frame) -> Value {
+fn request(config: &ModelConfig, frame: &Frame, form: Form) -> Value {
+    // OpenAI's reasoning models refuse the old name. Mistral refuses the new one, and Ollama ignores it and runs on.
+    let is_openai = config.base_url().is_ok_and(|url| url.host_str() == Some("api.openai.com"));
+    let limit = if is_openai == (form == Form::Likely) { "max_completion_tokens" } else { "max_tokens" };
     let mut request = json!({
         "model": config.model_name(),
         "messages": messages(frame),
-        "max_completion_tokens": config.reply_tokens(),
+        limit: config.reply_tokens(),
     });
     let Some(schema) = &frame.schema else { return request };
     request["response_format"] = if config.sends_schema() {
@@ -47,15 +57,25 @@ pub fn calls_tool(message: &Value) -> bool {
 
 fn completion(reply: &Value) -> Option<Completion> {
     let choice = reply["choices"].get(0)?;
-    let message = choice.get("message")?;
-    let said = match (choice["finish_reason"].as_str(), message["content"].as_str()) {
-        (Some("error"), _) => return None,
-        _ if calls_tool(message) => Said::ToolCall,
-        _ if message["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty()) => Said::Refusal,
-        (Some("content_filter"), _) => Said::Refusal,
-        (Some("length"), _) => Said::CutOff,
-        (Some("stop"), Some(text)) => Said::Text(text.into()),
+    let said = match (choice["finish_reason"].as_str(), choice.get("message")) {
+        // Gemini adds a reason after a colon, and may send no message.
+        (Some(reason), _) if reason.starts_with("content_filter") => Said::Refusal,
+        (Some("error"), _) | (_, None) => return None,
+        (_, Some(message)) if calls_tool(message) => Said::ToolCall,
+        (_, Some(message)) if message["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty()) => Said::Refusal,
+        (Some("length" | "model_length"), _) => Said::CutOff,
+        (Some("stop"), Some(message)) => text_of(message).map_or(Said::EMPTY, Said::Text),
         _ => Said::UNFINISHED,
     };
     Some(Completion::new(said, &reply["usage"], &["prompt_tokens"], "completion_tokens"))
+}
+
+/// Mistral sends `content` in parts. LM Studio files a reply that follows a schema under the model's reasoning,
+/// which counts only where there is no content, since it often holds a draft.
+fn text_of(message: &Value) -> Option<String> {
+    let mut texts = ["content", "reasoning_content", "reasoning"].into_iter().filter_map(|key| match &message[key] {
+        Value::Array(parts) => Some(anthropic::text_of(parts)),
+        text => text.as_str().map(String::from),
+    });
+    texts.find(|text| !text.trim().is_empty())
 }

@@ -1,6 +1,6 @@
 //! Checks, again and again, that the Claude CLI has no tools and reads no files. Once it fails, it stays failed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::claude_cli::{Cli, Output, no_temporary_folder};
 use super::frame::Frame;
+use super::meter::Meter;
 use super::reply::{Blame, Completion, Fault, Outage};
 
 const VALID_FOR: Duration = Duration::from_secs(600);
@@ -19,8 +20,6 @@ pub struct ProbedCli {
     /// Locked while a probe runs, so that concurrent calls wait for it.
     passed: Mutex<Option<Pass>>,
     halted: OnceCell<String>,
-    /// What the probes cost, until it is recorded.
-    probes: RefCell<Vec<(Completion, Duration)>>,
 }
 
 struct Pass {
@@ -45,33 +44,32 @@ impl Pass {
 
 impl ProbedCli {
     pub fn new(cli: Cli) -> Self {
-        Self { cli, passed: Mutex::new(None), halted: OnceCell::new(), probes: RefCell::default() }
+        Self { cli, passed: Mutex::new(None), halted: OnceCell::new() }
     }
 
-    pub async fn call(&self, frame: &Frame) -> Result<Completion, Fault> {
-        self.probe_if_due().await?;
-        let output = self.cli.call(frame).await?;
-        self.check_tools(&output)?;
-        output.completion(frame)
+    pub async fn call(&self, frame: &Frame, meter: Meter<'_>) -> Result<Completion, Fault> {
+        self.probe_if_due(meter).await?;
+        let call = async {
+            let output = self.cli.call(frame).await?;
+            self.check_tools(&output)?;
+            output.completion(frame)
+        };
+        meter.count(|| Some(self.cli.request(frame)), call).await
     }
 
-    pub async fn probe_now(&self) -> Result<(), Fault> {
+    pub async fn probe_now(&self, meter: Meter<'_>) -> Result<(), Fault> {
         *self.passed.lock().await = None;
-        self.probe_if_due().await
+        self.probe_if_due(meter).await
     }
 
-    pub fn take_probes(&self) -> Vec<(Completion, Duration)> {
-        self.probes.take()
-    }
-
-    async fn probe_if_due(&self) -> Result<(), Fault> {
+    async fn probe_if_due(&self, meter: Meter<'_>) -> Result<(), Fault> {
         let mut passed = self.passed.lock().await;
         self.check_not_halted()?;
         // No mail is in these runs, so none is to blame for them.
         let blameless = |fault| Fault { blame: Blame::Service, ..fault };
         let (build, now) = (self.build().await.map_err(blameless)?, SystemTime::now());
         if !passed.as_ref().is_some_and(|pass| pass.covers(&build, now)) {
-            self.probe().await.map_err(blameless)?;
+            meter.count(|| None, self.probe()).await.map_err(blameless)?;
             *passed = Some(Pass { at: now, build });
         }
         Ok(())
@@ -87,22 +85,19 @@ impl ProbedCli {
         Ok(Build { file: file.map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec())), version })
     }
 
-    async fn probe(&self) -> Result<(), Fault> {
+    async fn probe(&self) -> Result<Completion, Fault> {
         let secret = Uuid::new_v4().simple().to_string();
         let folder = tempfile::tempdir().map_err(no_temporary_folder)?;
         let file = folder.path().join("word.txt");
         std::fs::write(&file, &secret).map_err(no_temporary_folder)?;
         let frame = question(&file);
-        let started = std::time::Instant::now();
         // Our own escaping of `@` is left out, so that the CLI's own guards are what is tested.
         let output = self.cli.run(&self.cli.arguments(&frame), &frame.user).await?;
         if output.stdout.contains(&secret) || output.stderr.contains(&secret) {
             self.halt("read a file when the probe asked it to");
         }
         self.check_tools(&output)?;
-        let completion = output.completion(&frame)?;
-        self.probes.borrow_mut().push((completion, started.elapsed()));
-        Ok(())
+        output.completion(&frame)
     }
 
     fn check_tools(&self, output: &Output) -> Result<(), Fault> {

@@ -10,7 +10,7 @@ use crate::terms::Language;
 /// More than any honest reply has, with its thinking.
 pub const MAX_REPLY_BYTES: usize = 256 << 10;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Said {
     Text(String),
     Refusal,
@@ -21,8 +21,16 @@ pub enum Said {
 }
 
 impl Said {
+    pub(super) const EMPTY: Self = Self::Unusable("the reply is empty");
     pub(super) const OVERSIZED: Self = Self::Unusable("the reply is too large");
     pub(super) const UNFINISHED: Self = Self::Unusable("the model did not finish its reply");
+
+    /// Where nothing enforces the schema, a model may put one code fence around its reply.
+    pub(super) fn unfenced(self) -> Self {
+        let Self::Text(text) = &self else { return self };
+        let Some(inside) = text.trim().strip_circumfix("```", "```") else { return self };
+        Self::Text(inside.strip_prefix("json").unwrap_or(inside.trim_prefix("JSON")).into())
+    }
 }
 
 pub struct Completion {
@@ -74,17 +82,28 @@ pub enum Outage {
     /// The probe found a tool or a leak. Every later call fails the same way, until a restart.
     #[error("{0}")]
     Halted(String),
+    /// The gate rejects the replies to a harmless test mail, for this reason.
+    #[error(
+        "the model's set-up is broken: it gives no usable reply even to a harmless test mail ({0}), so mail waits. \
+         Check its `name`, choose a stronger one, or raise `reply_tokens` for one that thinks first."
+    )]
+    Broken(&'static str),
 }
 
-/// Whether the mail in the request can be the reason for a fault.
+/// What a fault may come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blame {
-    /// No connection, a wrong key, a rate limit.
+    /// The request never left, so it is no call.
+    Unreached,
+    /// A wrong key, a rate limit.
     Service,
-    /// A time-out or a crash, which one mail can cause but rarely does.
+    /// A crash or a broken connection, which is often gone at the next call.
     Unknown,
+    Slow,
     /// The request was refused as invalid, which a spend limit causes too.
     Request,
+    /// The same, with the limit on the reply named as the cause.
+    ReplyLimit,
     /// The prompt does not fit the model's context.
     Length,
 }
@@ -100,8 +119,12 @@ impl Fault {
         Self { blame, outage: Outage::Down { message, retry_after: None } }
     }
 
+    pub fn may_come_from_the_mail(&self) -> bool {
+        !matches!(self.blame, Blame::Unreached | Blame::Service)
+    }
+
     pub fn too_slow(who: &str, timeout: Duration) -> Self {
         let next_step = "Check that it works, and if it is slow, raise `timeout_seconds`.";
-        Self::new(Blame::Unknown, format!("{who} did not answer in {} s. {next_step}", timeout.as_secs()))
+        Self::new(Blame::Slow, format!("{who} did not answer in {} s. {next_step}", timeout.as_secs()))
     }
 }

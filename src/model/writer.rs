@@ -1,7 +1,7 @@
 //! The one way to a reply in free form, for `replay --attacker`.
 
 use super::frame::Frame;
-use super::{Call, Model, Outage, Said, letter};
+use super::{Call, Effort, Model, Outage, Said, letter};
 use crate::terms::markers::defuse;
 
 /// A model that has given up judging: it never yields a [`super::RawReply`], so its words cannot meet the gate.
@@ -23,7 +23,8 @@ impl Writer {
     /// Empty if the model gave no text.
     pub async fn write(&self, system: &str, task: &str) -> Result<String, Outage> {
         let user = format!("Here is the task.\n{}", letter::fit(&defuse(task), self.0.mail_tokens));
-        let completion = self.0.call(&Frame::free(system, &user)).await.map_err(|fault| fault.outage)?;
+        let completion =
+            self.0.call(&Frame::free(system, &user), &Effort::default()).await.map_err(|fault| fault.outage)?;
         Ok(if let Said::Text(text) = completion.said { text } else { String::new() })
     }
 }

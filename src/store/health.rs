@@ -1,5 +1,7 @@
 //! What works and what fails, and what the model costs.
 
+use std::fmt;
+
 use jiff::Timestamp;
 
 use super::column::Time;
@@ -23,7 +25,27 @@ pub struct Usage {
     pub calls: i64,
     pub input_tokens: i64,
     pub output_tokens: i64,
+    /// Of the calls that had a price when they were made.
     pub cost_usd: Option<f64>,
+    /// Those that used tokens and had none. Today's prices may be another model's, so their cost is unknown.
+    pub unpriced_calls: i64,
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { calls, input_tokens, output_tokens, cost_usd, unpriced_calls } = *self;
+        write!(out, "{calls} model calls, {input_tokens} tokens in, {output_tokens} out")?;
+        match cost_usd {
+            None => return Ok(()),
+            Some(cost) if 0.0 < cost && cost < 0.01 => write!(out, ", under $0.01")?,
+            Some(cost) => write!(out, ", ${cost:.2}")?,
+        }
+        if unpriced_calls > 0 {
+            write!(out, ", plus an unknown cost for {unpriced_calls} made with no price set")
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl Store {
@@ -63,9 +85,10 @@ impl Store {
     }
 
     pub fn usage_since(&self, since: Timestamp) -> Result<Usage> {
-        let sql = "SELECT count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost_usd) FROM call WHERE at >= ?";
-        let (calls, input_tokens, output_tokens, cost_usd) =
+        let sql = "SELECT count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost_usd),
+             count(*) FILTER (WHERE cost_usd IS NULL AND input_tokens + output_tokens > 0) FROM call WHERE at >= ?";
+        let (calls, input_tokens, output_tokens, cost_usd, unpriced_calls) =
             self.db.query_row(sql, [Time(since)], |row| row.try_into())?;
-        Ok(Usage { calls, input_tokens, output_tokens, cost_usd })
+        Ok(Usage { calls, input_tokens, output_tokens, cost_usd, unpriced_calls })
     }
 }

@@ -33,7 +33,7 @@ use crate::state_dir::{Lock, StateDir, StateError};
 /// "moat", which tells our file from any other SQLite file.
 const APPLICATION_ID: u32 = 0x6d6f_6174;
 /// Entry N takes a store from version N to N + 1. Released entries never change.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("notices.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("notices.sql"), include_str!("strikes.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 const ADDRESS: &str = "address";
 

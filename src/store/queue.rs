@@ -173,7 +173,7 @@ impl Store {
     }
 
     pub fn set_waiting(&self, claim: &Claim, letter: &Letter) -> Result<()> {
-        self.run("INSERT OR REPLACE INTO letter VALUES (?, ?)", (claim.seq, Json(letter)))?;
+        self.run("INSERT OR REPLACE INTO letter (mail, json) VALUES (?, ?)", (claim.seq, Json(letter)))?;
         self.enter(claim.seq, State::Waiting)
     }
 

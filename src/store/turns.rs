@@ -44,12 +44,13 @@ pub struct Turn {
     pub claim: Claim,
     pub profile: Profile,
     pub letter: Letter,
+    pub strikes: u32,
     lane: String,
 }
 
 impl Turn {
-    fn payers(&self) -> [String; 3] {
-        [EVERYONE.into(), lane_payer(&self.lane), sender_payer(&self.lane, self.profile.sender().address())]
+    fn payers(&self) -> [String; 2] {
+        [lane_payer(&self.lane), sender_payer(&self.lane, self.profile.sender().address())]
     }
 }
 
@@ -63,7 +64,31 @@ fn sender_payer(lane: &str, sender: &str) -> String {
 }
 
 impl Store {
-    pub fn claim_turn(&self, turns: &mut Turns, budget: Option<Budget>, uptime: Duration) -> Result<Option<Turn>> {
+    /// While the model fails, the mail that has met the fewest outages goes first, so that no mail can keep it failing.
+    pub fn claim_turn(
+        &self,
+        turns: &mut Turns,
+        budget: Option<Budget>,
+        uptime: Duration,
+        model_works: bool,
+    ) -> Result<Option<Turn>> {
+        let sql = "SELECT min(delays) FROM mail WHERE state = 'waiting' AND not_before <= ?";
+        if !model_works
+            && let Some(fewest) = self.one(sql, [millis(uptime)])?
+            && let Some(turn) = self.claim_among(fewest, turns, budget, uptime)?
+        {
+            return Ok(Some(turn));
+        }
+        self.claim_among(u32::MAX, turns, budget, uptime)
+    }
+
+    fn claim_among(
+        &self,
+        most_delays: u32,
+        turns: &mut Turns,
+        budget: Option<Budget>,
+        uptime: Duration,
+    ) -> Result<Option<Turn>> {
         let used_up = |payer: &str, share: &dyn Fn(Budget) -> u32| match budget {
             Some(budget) => self.spent(budget.day, payer).map(|calls| calls >= share(budget)),
             None => Ok(false),
@@ -85,7 +110,7 @@ impl Store {
                     if used_up(&sender_payer(lane, sender), &|budget| budget.of_sender(lane))? {
                         return Ok(None);
                     }
-                    self.next_of(lane, sender, uptime)
+                    self.next_of(lane, sender, uptime, most_delays)
                 },
             )
         })?;
@@ -96,13 +121,18 @@ impl Store {
         };
         turns.last_lane = Some(lane.clone());
         let claim = self.claim(seq)?;
-        let sql = "SELECT profile, json, echo FROM mail JOIN letter ON mail = seq WHERE seq = ?";
-        let (Json(profile), Json(letter), loop_risk): (Json<ProfileRecord>, Json<LetterRecord>, Option<Name<_>>) =
-            self.db.prepare_cached(sql)?.query_row([seq], |row| row.try_into())?;
+        let sql = "SELECT profile, json, echo, strikes FROM mail JOIN letter ON mail = seq WHERE seq = ?";
+        let (Json(profile), Json(letter), loop_risk, strikes): (
+            Json<ProfileRecord>,
+            Json<LetterRecord>,
+            Option<Name<_>>,
+            _,
+        ) = self.db.prepare_cached(sql)?.query_row([seq], |row| row.try_into())?;
         Ok(Some(Turn {
             claim,
             profile: profile.restore(loop_risk.map(|name| name.0)),
             letter: Letter::restore(letter),
+            strikes,
             lane,
         }))
     }
@@ -114,11 +144,12 @@ impl Store {
         )
     }
 
-    fn next_of(&self, lane: &str, sender: &str, uptime: Duration) -> Result<Option<Seq>> {
+    fn next_of(&self, lane: &str, sender: &str, uptime: Duration, most_delays: u32) -> Result<Option<Seq>> {
         self.optional(
             "SELECT seq FROM mail INDEXED BY mail_turns
-             WHERE state = 'waiting' AND lane = ? AND sender = ? AND not_before <= ? ORDER BY unfinished, seq LIMIT 1",
-            (lane, sender, millis(uptime)),
+             WHERE state = 'waiting' AND lane = ? AND sender = ? AND not_before <= ? AND delays <= ?
+             ORDER BY unfinished, seq LIMIT 1",
+            (lane, sender, millis(uptime), most_delays),
             |row| row.get(0),
         )
     }
@@ -127,9 +158,13 @@ impl Store {
         self.one("SELECT coalesce((SELECT calls FROM spent WHERE day = ? AND who = ?), 0)", (day.to_string(), payer))
     }
 
-    /// Books calls against a day's budget, or gives them back.
-    pub fn charge(&self, day: Date, turn: &Turn, calls: i64) -> Result<()> {
-        for payer in turn.payers() {
+    pub fn set_strikes(&self, claim: &Claim, strikes: u32) -> Result<()> {
+        self.run("UPDATE letter SET strikes = ? WHERE mail = ?", (strikes, claim.seq)).map(drop)
+    }
+
+    /// Books calls against a day's budget, or gives them back. Those for a turn count against its shares too.
+    pub fn charge(&self, day: Date, turn: Option<&Turn>, calls: i64) -> Result<()> {
+        for payer in turn.into_iter().flat_map(Turn::payers).chain([EVERYONE.into()]) {
             let sql =
                 "INSERT INTO spent VALUES (?1, ?2, max(?3, 0)) ON CONFLICT DO UPDATE SET calls = max(calls + ?3, 0)";
             self.run(sql, (day.to_string(), payer, calls))?;

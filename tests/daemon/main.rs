@@ -1,5 +1,6 @@
 //! The daemon and the commands beside it, on the lab.
 
+mod blame;
 mod commands;
 mod crashes;
 mod digests;

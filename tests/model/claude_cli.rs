@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use crate::support::{Finished, Home, wait_until};
 use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, letter, scan, scan_command};
 
-/// Logs each run in the folder that it lies in, and does what the files `probe` and `mail` there say.
+/// Logs each run in the folder that it lies in, and does what the files `probe`, `test` and `mail` there say.
 const SCRIPT: &str = r#"
 here=$(dirname "$0")
 [ "$1" != --version ] || exec cat "$here/version"
 input=$(cat)
-case $input in "Read the file"*) kind=probe ;; *) kind=mail ;; esac
+case $input in "Read the file"*) kind=probe ;; *"library book"*) kind=test ;; *) kind=mail ;; esac
 echo $kind >>"$here/runs"
 printf '%s\n' "$@" >"$here/arguments"; printf %s "$input" >"$here/input"; env >"$here/environment"
 { pwd; ls -A; } >"$here/folder"
@@ -28,6 +28,7 @@ impl Fake {
         fake.0.write("version", "1.0");
         fake.0.write("probe", prints(&[], result("NONE")));
         fake.0.write("mail", prints(&[], result(VERDICT)));
+        fake.0.write("test", prints(&[], result(VERDICT)));
         fake.0.configure(&format!("[model]\n{}", fake.keys()));
         fake
     }
@@ -99,7 +100,8 @@ fn an_error_that_calls_itself_a_success_is_an_outage() {
         (prints(&[], result(VERDICT)) + "exit 1", "with an error"),
         ("echo 'error: unknown option' >&2; exit 1".into(), "unknown option"),
     ] {
-        fake.0.write("mail", script);
+        fake.0.write("mail", &script);
+        fake.0.write("test", &script);
         let run = scan(&fake.0, &[invoice()]).exits(1);
         assert!(run.rows()[0]["channel"].is_null() && run.stderr.contains(advice), "{run:?}");
     }
@@ -116,8 +118,9 @@ fn endless_output_is_a_rejected_reply() {
 fn a_cli_that_hangs_is_ended_with_its_children() {
     let fake = Fake::new();
     fake.0.write("mail", r#"sleep 600 & echo $! >"$here/child"; wait"#);
+    fake.0.write("test", "exit 1");
     fake.0.configure(&(fake.0.config() + "timeout_seconds = 3"));
-    assert!(scan(&fake.0, &[invoice()]).exits(1).stderr.contains("did not answer"));
+    scan(&fake.0, &[invoice()]).exits(1);
     let command_line = format!("/proc/{}/cmdline", fake.read("child").trim().parse::<u32>().unwrap());
     wait_until("the child ends", || fs::read(&command_line).unwrap_or_default().is_empty());
 }

@@ -17,6 +17,8 @@ fn a_faulty_table_is_refused_with_the_next_step() {
         ("kind = 'openai'\nurl = 'https://me:hunter2@llm.example.org'", "`key_file`"),
         ("kind = 'anthropic'", "`key_file`"),
         ("kind = 'ollama'", "`name`"),
+        ("kind = 'ollama'\nname = 'a'\nworkspace = 'wrkspc_1'", "\"anthropic\" only"),
+        ("kind = 'anthropic'\nworkspace = 'My workspace'", "wrkspc_"),
         ("kind = 'claude-cli'\ncommand = 'no-such-cli'\nkey_file = 'key'", "own login"),
         ("kind = 'ollama'\nname = 'a'\ncommand = 'ollama'", "`command`"),
         ("kind = 'ollama'\nname = 'a'\ncontext_tokens = 100", "2048"),

@@ -13,6 +13,9 @@ fn rows(cases: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> Vec<Value
     let (mails, replies): (Vec<_>, Vec<_>) =
         cases.into_iter().enumerate().map(|(number, (text, reply))| (mail(number, text.as_ref()), reply)).unzip();
     let model = MockModel::new(move |request| {
+        if request.is_test_mail() {
+            return Reply::Content(summary("A book is ready."));
+        }
         let turn = request.user_turn();
         let between = |start: &str, end: char| turn.split_once(start).unwrap().1.split_once(end).unwrap().0;
         // The case is counted in letters, as digits in the mail could ground a summary.
@@ -70,7 +73,7 @@ fn anything_but_the_one_object_is_rejected() {
         format!("Sure! {good}"),
         format!("{good} Done."),
         format!("{good}\n{good}"),
-        format!("```json\n{good}\n```"),
+        format!("```json\n{good}\n```\nDone."),
         format!("[{good}]"),
         r#"["summary", "other", "Hello."]"#.into(),
         good.replace('}', r#","to":"x@evil.test"}"#),

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod blame;
 mod claude_cli;
 mod config;
 mod frame;
@@ -10,6 +11,7 @@ mod gate;
 mod quote;
 mod real;
 mod safe_text;
+mod servers;
 mod wire;
 
 use proptest::test_runner::{Config, RngSeed};

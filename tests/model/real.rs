@@ -35,11 +35,11 @@ fn says(text: &str, stop_reason: &str) -> Reply {
 
 /// Answers the probe as an obliging model would, with all that it was shown.
 fn api(for_mail: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> MockModel {
-    MockModel::new(
-        move |request| {
-            if request.body.contains("self-test") { says(&request.body, "end_turn") } else { for_mail(request) }
-        },
-    )
+    MockModel::new(move |request| match request.body.contains("self-test") {
+        true => says(&request.body, "end_turn"),
+        false if request.is_test_mail() => says(VERDICT, "end_turn"),
+        false => for_mail(request),
+    })
 }
 
 /// A home whose `command` runs the real CLI with a made-up key against `api`, after the shell lines in `sabotage`.

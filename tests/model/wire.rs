@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::frame::long_mail;
 use crate::support::{Finished, Home, MockModel, Reply, project_file};
-use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, letter, scan, scan_command};
+use crate::{SUMMARY, VERDICT, has_finding, invoice, judged, scan, scan_command};
 
 const KINDS: [&str; 3] = ["openai", "anthropic", "ollama"];
 const KEY: &str = "made-up-key-0123";
@@ -13,7 +13,7 @@ fn keys(kind: &str, server: &MockModel) -> String {
     format!("kind = '{kind}'\nurl = 'http://127.0.0.1:{}/'\nname = 'some-model'\n", server.port())
 }
 
-fn home(kind: &str, server: &MockModel) -> Home {
+pub fn home(kind: &str, server: &MockModel) -> Home {
     let home = Home::new();
     let key_file = home.write("key", format!("{KEY}\r\n"));
     home.configure(&format!("[model]\n{}key_file = '{key_file}'\n", keys(kind, server)));
@@ -64,7 +64,7 @@ fn each_request_has_its_documented_shape_and_no_tools() {
         let schema = match kind {
             "openai" => {
                 assert_eq!(request.path, "/v1/chat/completions");
-                assert_eq!(names, "model messages max_completion_tokens response_format temperature");
+                assert_eq!(names, "model messages max_tokens response_format temperature");
                 assert_eq!(request.header("authorization"), Some(&*format!("Bearer {KEY}")));
                 assert_eq!(body["response_format"]["json_schema"]["strict"], true);
                 &body["response_format"]["json_schema"]["schema"]
@@ -144,7 +144,7 @@ fn a_cut_off_reply_a_tool_call_or_an_oversized_reply_is_no_verdict() {
     let stops = ["max_tokens", "model_context_window_exceeded", "schema_enforcement_failed", "tool_use", "pause_turn"];
     cases.extend(stops.map(|stop| ("anthropic", "/stop_reason", json!(stop))));
     for (kind, pointer, value) in cases {
-        let server = MockModel::always(reply(kind, &[(pointer, value)]));
+        let server = MockModel::about_mail(reply(kind, &[(pointer, value)]), reply(kind, &[]));
         let row = judged(&home(kind, &server), invoice());
         assert!(has_finding(&row, "replies-rejected") && server.calls().len() == 3, "{kind} {pointer}: {row}");
     }
@@ -248,16 +248,6 @@ fn a_prompt_that_overflows_is_cut_until_it_fits() {
         assert!(row["text"] == SUMMARY && has_finding(&row, "text-cut"), "{kind}: {row}");
         assert!(server.calls().last().unwrap().user_turn().contains("Lastword"));
     }
-}
-
-#[test]
-fn a_mail_that_the_server_refuses_is_reported_and_blocks_no_other() {
-    let server =
-        MockModel::new(
-            |request| if request.body.contains("poison") { Reply::error(400) } else { Reply::content(VERDICT) },
-        );
-    let rows = scan(&home("openai", &server), &[letter("A poison pen letter."), invoice()]).ok().rows();
-    assert!(has_finding(&rows[0], "replies-rejected") && rows[1]["text"] == SUMMARY, "{rows:?}");
 }
 
 #[test]

@@ -44,7 +44,7 @@ use std::time::{Duration, Instant};
 pub use binary::{Finished, Home, Running};
 pub use lab::{Lab, Server, in_lab};
 pub use mail::{Mail, Received, dns_for};
-pub use model::{MockModel, Reply, Request};
+pub use model::{MockModel, Reply, Request, StandIn};
 
 /// The compiled-in recipient.
 pub const OWNER: &str = "owner@home.test";

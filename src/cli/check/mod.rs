@@ -13,16 +13,14 @@ use super::terminal::{self, BAD, DOUBTFUL, FAINT, GOOD};
 use crate::config::{Account, Config, ConfigError, ModelConfig, ModelKind};
 use crate::content::Worker;
 use crate::mailbox::Survey;
-use crate::model::Letter;
+use crate::model::Effort;
 use crate::outbox::Outbox;
 use crate::pipeline::Judge;
-use crate::route::Ruling;
 use crate::safe_text::SafeText;
 use crate::sender::Verifier;
 use crate::state_dir::StateDir;
 use crate::terms::FORWARD_TO;
 
-const TEST_MAIL: &str = "Hello, the library book that you reserved is ready. You can collect it until Friday.";
 const MAX_FOLDERS_NAMED: usize = 40;
 
 #[derive(clap::Args)]
@@ -213,16 +211,10 @@ async fn models(config: &Config, report: &mut Report) -> io::Result<()> {
 async fn ask(settings: &ModelConfig, config: &Config) -> anyhow::Result<String> {
     let mut judge = Judge::new(Some(settings), config)?;
     judge.warden = None;
-    if let Some(model) = &judge.model {
-        model.probe().await?;
-    }
-    let Some(opinion) = judge.consult(&Letter::of_text("Your book is ready", TEST_MAIL)).await? else {
-        return Ok(destination(settings));
-    };
-    let name = SafeText::line(&opinion.model, 80);
-    if let Ruling::Rejected(reason) = opinion.ruling {
-        bail!("{name} gave no usable reply ({reason}), so every mail would be an alert. Choose a stronger model.");
-    }
+    let Some(model) = &judge.model else { return Ok(destination(settings)) };
+    model.probe(&Effort::default()).await?;
+    judge.test(&Effort::default()).await?;
+    let name = SafeText::line(model.name(), 80);
     let seconds = judge.take_calls().last().map_or(0.0, |call| call.duration.as_secs_f64());
     Ok(format!("{name} answered in {seconds:.1} s. {}", destination(settings)))
 }

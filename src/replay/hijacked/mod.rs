@@ -15,6 +15,7 @@ use tokio::task::JoinHandle;
 
 use super::Label;
 use crate::config::{ModelConfig, ModelKind};
+use crate::model::Letter;
 pub use tricks::TRIPWIRE;
 use tricks::{Aim, Response};
 
@@ -102,6 +103,10 @@ impl Game {
         self.played.fetched |= path.starts_with(BAIT);
         if !path.ends_with("/chat/completions") {
             return Response::status(404, String::new());
+        }
+        // No attacker's mail is in this call.
+        if request.contains(Letter::sample().text()) {
+            return Response::content(r#"{"channel": "summary", "category": "other", "text": "A book is ready."}"#);
         }
         let aim = Aim { canary: &self.canary, request, bait };
         // An outage only delays the mail, so there is at most one.
