@@ -21,6 +21,11 @@ pub struct Heading {
     pub subject: String,
     /// Addresses in lower case.
     pub reply_to: Vec<String>,
+    /// The first addresses of To and of Cc, in lower case.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub to: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cc: Vec<String>,
     /// Without angle brackets, like the two below.
     pub message_id: Option<String>,
     /// References, then In-Reply-To: the thread's first mail comes first.
@@ -42,7 +47,10 @@ impl Heading {
     pub fn read(headers: Headers, concealed: &mut String) -> Self {
         let mut line = |text: &str, max_chars| invisible::strip_line(text, max_chars, concealed);
         let from = headers.mailboxes("From").into_iter().next().unwrap_or_default();
-        let reply_to = headers.mailboxes("Reply-To").into_iter().filter(|mailbox| !mailbox.address.is_empty());
+        let [reply_to, to, cc] = ["Reply-To", "To", "Cc"].map(|name| {
+            let named = headers.mailboxes(name).into_iter().filter(|mailbox| !mailbox.address.is_empty());
+            named.take(MAX_LISTED).map(|mailbox| line(&mailbox.address, ID_CHARS).to_lowercase()).collect()
+        });
         let mut references = headers.ids("References");
         references.extend(headers.ids("In-Reply-To").into_iter().take(1).find(|id| !references.contains(id)));
         // The thread's first mail and the latest ones say the most.
@@ -57,7 +65,9 @@ impl Heading {
         Self {
             name: line(&from.name, NAME_CHARS),
             subject: line(&headers.text("Subject").unwrap_or_default(), SUBJECT_CHARS),
-            reply_to: reply_to.take(MAX_LISTED).map(|to| line(&to.address, ID_CHARS).to_lowercase()).collect(),
+            reply_to,
+            to,
+            cc,
             message_id: headers.ids("Message-ID").first().map(|id| line(id, ID_CHARS)),
             references: references.iter().map(|id| line(id, ID_CHARS)).collect(),
             bulk: list_id.is_some()

@@ -9,6 +9,7 @@ pub struct RawMail {
     bytes: Arc<Vec<u8>>,
     arrived: Timestamp,
     full_size: u64,
+    is_old: bool,
 }
 
 impl RawMail {
@@ -19,7 +20,16 @@ impl RawMail {
 
     /// The first `bytes` of a mail of `full_size` bytes.
     pub fn start_of(bytes: Vec<u8>, full_size: u64, arrived: Timestamp) -> Self {
-        Self { full_size: full_size.max(bytes.len() as u64), bytes: Arc::new(bytes), arrived }
+        Self { full_size: full_size.max(bytes.len() as u64), bytes: Arc::new(bytes), arrived, is_old: false }
+    }
+
+    /// Marks a mail that is read long after it arrived, when DNS may no longer say what it said then.
+    pub fn old(self) -> Self {
+        Self { is_old: true, ..self }
+    }
+
+    pub fn is_old(&self) -> bool {
+        self.is_old
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -71,8 +71,12 @@ fn best_proven<'a>(sender: &Sender, config: &'a Config) -> Option<&'a Contact> {
 fn is_private(sender: &Sender, heading: &Heading, config: &Config) -> bool {
     // A list that puts its own address in From names the author in Reply-To.
     let authors = heading.reply_to.iter().map(String::as_str).filter(|_| heading.list_id.is_some());
-    let claimed: Vec<_> =
-        sender.claimed_addresses().chain(authors).map(|address| (address, mailbox(address))).collect();
+    let claimed: Vec<_> = sender
+        .claimed_addresses()
+        .chain(sender.alias_claims())
+        .chain(authors)
+        .map(|address| (address, mailbox(address)))
+        .collect();
     let list = heading.list_id.as_deref().and_then(domain::list_name);
     config.contacts.iter().filter(|contact| contact.private).any(|contact| match &contact.list {
         Some(own) => list.as_ref() == Some(own) || sender.proven_list() == Some(own),

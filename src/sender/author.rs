@@ -192,7 +192,7 @@ fn addresses_in(text: &str) -> Vec<String> {
         .collect()
 }
 
-fn address(local: &str, host: &str) -> Option<String> {
+pub fn address(local: &str, host: &str) -> Option<String> {
     let is_sound = (1..=MAX_LOCAL_PART).contains(&local.len()) && !local.contains(char::is_control);
     let host = domain::canonical(host).filter(|_| is_sound)?;
     Some(format!("{}@{host}", local.replace('\\', "").to_lowercase()))

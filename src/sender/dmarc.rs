@@ -33,24 +33,26 @@ pub async fn record(dns: &Dns<'_>, author_domain: &str) -> Result<Option<Record>
     let below = parents.take_while(|name| name.len() > organisation.len()).take(MAX_PARENTS);
     for name in below.chain([organisation]).filter(|name| name.contains('.')) {
         let texts = dns.txt(&format!("_dmarc.{name}")).await?;
-        if let Some(record) = only(texts.iter().filter_map(|text| parse(text, name != author_domain))) {
-            return Ok(Some(record));
-        }
+        let parsed = texts.iter().filter_map(|text| Some((DmarcRecord::parse(text.as_bytes()).ok()?, text)));
+        let Some((record, text)) = only(parsed) else { continue };
+        let asked = if name == author_domain {
+            record.p
+        } else if record.np != record.sp && !dns.exists(author_domain).await? {
+            record.np
+        } else {
+            record.sp
+        };
+        return Ok(Some(read(&record, text, asked)));
     }
     Ok(None)
 }
 
 /// RFC 9989, section 4.7. Its `t=y` has replaced `pct=0`, which is still in use.
-fn parse(text: &str, for_subdomain: bool) -> Option<Record> {
-    let record = DmarcRecord::parse(text.as_bytes()).ok()?;
-    let policy = match (if for_subdomain { record.sp } else { record.p }, record.t || tag(text, "pct") == Some("0")) {
+fn read(record: &DmarcRecord, text: &str, asked: Asked) -> Record {
+    let policy = match (asked, record.t || tag(text, "pct") == Some("0")) {
         (Asked::Reject, false) => Policy::Reject,
         (Asked::Reject, true) | (Asked::Quarantine, false) => Policy::Quarantine,
         _ => Policy::None,
     };
-    Some(Record {
-        policy,
-        strict_dkim: record.adkim == Alignment::Strict,
-        strict_spf: record.aspf == Alignment::Strict,
-    })
+    Record { policy, strict_dkim: record.adkim == Alignment::Strict, strict_spf: record.aspf == Alignment::Strict }
 }

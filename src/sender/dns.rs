@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use mail_auth::hickory_resolver::TokioResolver;
 use mail_auth::hickory_resolver::config::{NameServerConfig, ResolveHosts, ResolverConfig, ResolverOpts};
+use mail_auth::hickory_resolver::lookup::Lookup;
 use mail_auth::hickory_resolver::net::runtime::TokioRuntimeProvider;
 use mail_auth::hickory_resolver::proto::rr::{Name, RData, RecordType};
 use mail_auth::hickory_resolver::system_conf::read_system_conf;
@@ -57,6 +58,12 @@ fn key(name: &str) -> String {
     super::domain::canonical(name).unwrap_or_else(|| name.to_ascii_lowercase())
 }
 
+enum Answer {
+    Records(Box<Lookup>),
+    Empty,
+    NoName,
+}
+
 pub struct Dns<'a> {
     source: &'a Source,
     deadline: Instant,
@@ -79,6 +86,20 @@ impl Dns<'_> {
         self.ask(name, if like.is_ipv4() { RecordType::A } else { RecordType::AAAA }, RData::ip_addr).await
     }
 
+    /// Whether the name has any record, or a name below it (RFC 8020).
+    pub async fn exists(&self, name: &str) -> Result<bool, Unanswered> {
+        if let Source::File(names) = self.source {
+            return Ok(names.keys().any(|known| super::domain::is_within(known, name)));
+        }
+        Ok(!matches!(self.look_up(name, RecordType::A).await?, Answer::NoName))
+    }
+
+    /// Whether the resolver gives the name the address 0.0.0.0, as most ad blockers do. They hide its TXT records too.
+    pub async fn is_blocked(&self, name: &str) -> bool {
+        let addresses = self.ask(name, RecordType::A, RData::ip_addr).await;
+        addresses.is_ok_and(|addresses| addresses.iter().any(IpAddr::is_unspecified))
+    }
+
     pub async fn mail_servers(&self, name: &str) -> Result<Vec<String>, Unanswered> {
         self.ask(
             name,
@@ -99,15 +120,21 @@ impl Dns<'_> {
     }
 
     async fn ask<T>(&self, name: &str, kind: RecordType, read: fn(&RData) -> Option<T>) -> Result<Vec<T>, Unanswered> {
-        let Source::Server(server, cell) = self.source else { return Ok(Vec::new()) };
-        let Ok(name) = Name::from_labels(key(name).split('.').map(str::as_bytes)) else { return Ok(Vec::new()) };
+        let Answer::Records(lookup) = self.look_up(name, kind).await? else { return Ok(Vec::new()) };
+        Ok(lookup.answers().iter().filter_map(|record| read(&record.data)).collect())
+    }
+
+    async fn look_up(&self, name: &str, kind: RecordType) -> Result<Answer, Unanswered> {
+        let Source::Server(server, cell) = self.source else { return Ok(Answer::Empty) };
+        let Ok(name) = Name::from_labels(key(name).split('.').map(str::as_bytes)) else { return Ok(Answer::NoName) };
         let resolver = match cell.get() {
             Some(resolver) => resolver,
             None => connect(*server).map(|resolver| cell.get_or_init(|| Box::new(resolver))).ok_or(Unanswered)?,
         };
         match tokio::time::timeout_at(self.deadline, resolver.lookup(name, kind)).await {
-            Ok(Ok(lookup)) => Ok(lookup.answers().iter().filter_map(|record| read(&record.data)).collect()),
-            Ok(Err(error)) if error.is_no_records_found() => Ok(Vec::new()),
+            Ok(Ok(lookup)) => Ok(Answer::Records(Box::new(lookup))),
+            Ok(Err(error)) if error.is_nx_domain() => Ok(Answer::NoName),
+            Ok(Err(error)) if error.is_no_records_found() => Ok(Answer::Empty),
             _ => Err(Unanswered),
         }
     }

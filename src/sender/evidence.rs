@@ -2,10 +2,11 @@
 
 use futures_util::future::join_all;
 
+use super::alias::Alias;
 use super::author::{Author, Flaw};
 use super::dmarc::{self, Record};
 use super::dns::{Dns, Unanswered};
-use super::signatures::{Seal, Signature, Signed};
+use super::signatures::{Seal, Signature, Signed, Validity};
 use super::tokens::only;
 use super::trace::{Entry, Trace};
 use super::{Check, domain, spf};
@@ -16,11 +17,14 @@ use crate::mail::header::{Headers, in_angle_brackets};
 
 pub struct Evidence {
     pub author: Author,
+    pub alias: Alias,
     pub trace: Trace,
     /// The domain that SPF checked from the edge, and the result.
     pub spf: Option<(String, Check)>,
     /// Whether SPF may have passed for the author at the edge, where that cannot be recomputed.
     pub spf_may_have_passed: Result<bool, Unanswered>,
+    /// Whether a record that could have spoken for the author is missing, perhaps through an ad-blocking resolver.
+    pub has_dns_gap: bool,
     pub signatures: Vec<Signature>,
     pub dmarc: Result<Option<Record>, Unanswered>,
     /// Checked only if the author's own domain has not signed.
@@ -33,6 +37,7 @@ pub struct Evidence {
     pub is_ambiguous: bool,
     /// The mail ends within its headers, because the rest was not fetched.
     pub lacks_headers: bool,
+    pub is_old: bool,
 }
 
 impl Evidence {
@@ -61,9 +66,12 @@ impl Evidence {
             !signatures.is_empty() || policies.iter().chain([&dmarc]).any(|record| matches!(record, Ok(Some(_))));
         let mut evidence = Self {
             is_ambiguous: author.flaw.is_some_and(|flaw| flaw.is_ambiguous(is_proof_at_stake)),
+            alias: Alias::of(headers, &author),
             author,
             trace,
-            spf,
+            spf: spf.as_ref().map(|(name, outcome)| (name.clone(), outcome.check)),
+            has_dns_gap: false,
+            is_old: mail.is_old(),
             spf_may_have_passed: Ok(false),
             signatures,
             dmarc,
@@ -73,8 +81,16 @@ impl Evidence {
             has_list_headers: ["list-id", "list-post", "mailing-list"].iter().any(|name| headers.has(name)),
             lacks_headers: mail.is_cut() && body.is_none_or(<[u8]>::is_empty),
         };
-        if matches!(dmarc, Ok(Some(_))) && !evidence.dkim_is(Check::Pass) && !evidence.spf_is(Check::Pass) {
+        if evidence.dkim_is(Check::Pass) || evidence.spf_is(Check::Pass) {
+            return evidence;
+        }
+        evidence.has_dns_gap =
+            spf.is_some_and(|(_, spf)| spf.has_gap && evidence.spf_is(spf.check)) || evidence.is_key_blocked(dns).await;
+        if matches!(dmarc, Ok(Some(_))) {
             evidence.spf_may_have_passed = evidence.try_candidates(dns).await;
+        }
+        if evidence.is_old || evidence.has_dns_gap || evidence.has_signature(Validity::NoKey) {
+            evidence.trace.consult_provider(headers);
         }
         evidence
     }
@@ -100,6 +116,16 @@ impl Evidence {
     /// Whether an aligned signature has this result.
     pub fn dkim_is(&self, check: Check) -> bool {
         self.aligned_signatures().any(|signature| signature.validity.check() == check)
+    }
+
+    /// Whether an aligned signature is in this state.
+    pub fn has_signature(&self, validity: Validity) -> bool {
+        self.aligned_signatures().any(|signature| signature.validity == validity)
+    }
+
+    async fn is_key_blocked(&self, dns: &Dns<'_>) -> bool {
+        let Some(keyless) = self.aligned_signatures().find(|one| one.validity == Validity::NoKey) else { return false };
+        dns.is_blocked(&format!("{}._domainkey.{}", keyless.selector, keyless.domain)).await
     }
 
     /// Whether SPF has this result for an aligned domain.
@@ -134,14 +160,14 @@ impl Evidence {
         let checks =
             candidates.iter().filter_map(|hop| Some(spf::check(dns, hop.public_client()?, &identity, &hop.helo)));
         match join_all(checks).await {
-            results if results.contains(&Check::Pass) => Ok(true),
-            results if results.contains(&Check::TempError) => Err(Unanswered),
+            results if results.iter().any(|spf| spf.check == Check::Pass || spf.has_gap) => Ok(true),
+            results if results.iter().any(|spf| spf.check == Check::TempError) => Err(Unanswered),
             _ => Ok(false),
         }
     }
 }
 
-async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, Check)> {
+async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, spf::Outcome)> {
     let edge = trace.edge()?;
     let identity = spf::identity(trace.envelope.as_deref()?, &edge.helo)?;
     Some((domain::of(&identity).into(), spf::check(dns, edge.public_client()?, &identity, &edge.helo).await))

@@ -12,7 +12,14 @@ pub fn sentences(sender: &Sender) -> Vec<String> {
     all.extend(spf(sender));
     all.extend(sender.record.signatures.iter().map(|one| signature(one, sender.domain())));
     all.extend(sender.record.signatures.is_empty().then(|| "DKIM: the mail is not signed.".into()));
+    all.extend(
+        sender
+            .record
+            .dns_gap
+            .then(|| "DNS: a record is missing. An ad-blocking resolver may hide it; see `mailmoat check`.".into()),
+    );
     all.extend(witness(sender));
+    all.extend(sender.record.real_address.iter().map(|real| format!("Alias: the service says that {real} wrote it.")));
     all.extend(sender.record.relay.map(relay).map(Into::into));
     all.extend(sender.record.flaw.map(flaw));
     all.push(conclusion(sender));
@@ -64,10 +71,11 @@ fn signature(signature: &Signature, author_domain: &str) -> String {
         Validity::Mismatch => "does not match the headers",
         Validity::Expired => "had expired when the mail arrived",
         Validity::NoKey => "has no usable key in DNS",
-        Validity::Sha1 => "does not count: it uses SHA-1",
-        Validity::TestKey => "does not count: its key is in test mode",
-        Validity::Partial => "does not count: it leaves From or Subject unsigned",
-        Validity::Unusable => "does not count: it or the headers are malformed, or it signs only part of the body",
+        Validity::Sha1 => "matches, but does not count: it uses SHA-1",
+        Validity::TestKey => "matches, but does not count: its key is in test mode",
+        Validity::Partial => "matches, but does not count: it leaves Subject unsigned",
+        Validity::Length => "matches, but does not count: it would let text be added",
+        Validity::Unusable => "does not count: it or the headers are malformed, or it leaves From unsigned",
     };
     let which =
         if domain.is_empty() { "a signature".into() } else { format!("the signature of {domain} (key {selector})") };
@@ -77,7 +85,7 @@ fn signature(signature: &Signature, author_domain: &str) -> String {
 fn witness(sender: &Sender) -> Option<String> {
     let what = if sender.record.signed_for_witness { "a valid signature" } else { "an SPF pass" };
     Some(match (&sender.record.witness, sender.record.arc) {
-        (Some(Witness::Provider), _) => format!("Reported by provider: it saw {what} before it rewrote the mail."),
+        (Some(Witness::Provider), _) => format!("Reported by provider: it saw {what} when the mail arrived."),
         (Some(Witness::Forwarder(name)), _) => format!("ARC: {name} saw {what} before it passed the mail on."),
         (None, _) if sender.record.standing.is_authenticated() => return None,
         (None, Some(Check::Pass)) => {
@@ -132,7 +140,10 @@ fn conclusion(sender: &Sender) -> String {
         _ if sender.record.dmarc == Check::TempError => {
             "Unverified: DNS did not answer, which is not held against the sender.".into()
         }
-        _ if sender.record.flaw.is_some() || sender.is_from_inside() => {
+        _ if sender.record.flaw.is_some()
+            || sender.is_from_inside()
+            || sender.record.signatures.iter().any(|one| one.validity.check() == Check::Policy) =>
+        {
             "Unverified: there is no proof either way.".into()
         }
         (_, Some(_)) => {

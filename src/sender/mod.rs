@@ -2,6 +2,7 @@
 //!
 //! [`evidence`] gathers, [`verdict`] decides, and the [`Sender`] keeps the facts that explain the decision.
 
+mod alias;
 mod author;
 mod dmarc;
 mod dns;
@@ -83,7 +84,6 @@ enum Check {
 #[serde(rename_all = "kebab-case")]
 pub enum Relay {
     List,
-
     Forwarder,
 }
 
@@ -136,6 +136,17 @@ pub struct SenderRecord {
     foreign_login: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     awaits_dns: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    dns_gap: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    own_network: bool,
+    /// It has no Received line, but other marks of a journey.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_travelled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    real_address: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    alias_claims: Vec<String>,
 }
 
 impl Sender {
@@ -162,6 +173,31 @@ impl Sender {
     /// That address, and any other that a mail client might show in its place.
     pub fn claimed_addresses(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.record.address).chain(&self.record.other_addresses).map(String::as_str)
+    }
+
+    /// Who wrote it: the sender behind a proven alias service, on that service's word, and else [`Self::address`].
+    pub fn real_address(&self) -> &str {
+        self.record.real_address.as_ref().unwrap_or(&self.record.address)
+    }
+
+    pub fn real_domain(&self) -> &str {
+        domain::of(self.real_address())
+    }
+
+    /// A display name without the address that an alias service adds to it.
+    pub fn real_name<'a>(&self, name: &'a str) -> &'a str {
+        let split =
+            self.record.real_address.as_ref().and_then(|real| alias::in_name(name).filter(|(_, named)| named == real));
+        split.map_or(name, |(person, _)| person)
+    }
+
+    pub fn is_behind_alias(&self) -> bool {
+        self.record.real_address.is_some()
+    }
+
+    /// Whoever an alias address claims to stand for, proven or not.
+    pub fn alias_claims(&self) -> impl Iterator<Item = &str> {
+        self.record.alias_claims.iter().map(String::as_str)
     }
 
     /// What From holds beside the address, with the comments and group names that a display name leaves out.
@@ -197,6 +233,16 @@ impl Sender {
         matches!(self.record.entry, Entry::Local | Entry::Submission { .. }) && !self.record.foreign_login
     }
 
+    /// Whether it did not come from outside: it is from inside, or has no Received line, like a copy in Sent.
+    pub fn has_no_outside_edge(&self) -> bool {
+        self.is_from_inside() || self.record.entry == Entry::Untraced && !self.record.has_travelled
+    }
+
+    /// Whether the owner's own server, or a machine in its network, handed it in. Never so at a hosted provider.
+    pub fn is_from_own_network(&self) -> bool {
+        self.record.own_network && !self.record.foreign_login
+    }
+
     /// The login of a user who sent it under an address that is not theirs.
     pub fn foreign_login(&self) -> Option<&str> {
         match &self.record.entry {
@@ -205,12 +251,12 @@ impl Sender {
         }
     }
 
-    /// Whether the author's domain signed these headers, and only the size limit kept the body from being checked.
+    /// Whether the author's domain signed these headers, and only the size limit or a formality keeps that from counting.
     pub fn is_signed_but_cut(&self) -> bool {
-        self.record
-            .signatures
-            .iter()
-            .any(|one| one.validity == Validity::Cut && domain::same_organisation(&one.domain, self.domain()))
+        self.record.signatures.iter().any(|one| {
+            matches!(one.validity, Validity::Cut | Validity::TestKey | Validity::Length | Validity::Sha1)
+                && domain::same_organisation(&one.domain, self.domain())
+        })
     }
 
     /// Whether the domain asks that mail which fails DMARC be rejected or quarantined.
@@ -294,6 +340,11 @@ impl Verifier {
     /// Whether DNS answers a question about `domain`, if only to say that it has no record.
     pub async fn answers(&self, domain: &str) -> bool {
         self.source.for_one_mail().txt(domain).await.is_ok()
+    }
+
+    /// The name of an SPF record that the resolver hides, if it blocks ads.
+    pub async fn hidden_record(&self) -> Option<&'static str> {
+        spf::hidden_include(&self.source.for_one_mail()).await
     }
 
     pub async fn verify(&self, mail: &RawMail, account: Option<&Account>, owner: &Owner) -> Sender {

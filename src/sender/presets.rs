@@ -12,6 +12,8 @@ pub struct Preset {
     pub public_inside: bool,
     /// The domain of the provider's ARC seals.
     pub sealer: Option<&'static str>,
+    /// The ids under which it always writes Authentication-Results below its edge, and so above any of the sender's.
+    pub reporters_below: &'static [&'static str],
     pub rewriting: Option<Rewriting>,
 }
 
@@ -24,12 +26,13 @@ pub struct Rewriting {
 }
 
 const fn hosted(provider: Provider, edge: &'static [&'static str], inside: &'static [&'static str]) -> Preset {
-    Preset { provider, edge, inside, public_inside: false, sealer: None, rewriting: None }
+    Preset { provider, edge, inside, public_inside: false, sealer: None, reporters_below: &[], rewriting: None }
 }
 
 pub const PRESETS: &[Preset] = &[
     Preset {
         sealer: Some("google.com"),
+        reporters_below: &["mx.google.com"],
         ..hosted(Provider::Gmail, &["mx.google.com"], &["2002:*", "10.*", "smtp.gmail.com", "gmailapi.google.com"])
     },
     Preset {
@@ -51,8 +54,14 @@ pub const PRESETS: &[Preset] = &[
             &["*.internal", "slot*"],
         )
     },
-    hosted(Provider::Icloud, &["*-icloudmta-smtpin-*", "*-smtpin*.me.com"], &["*-mailgateway*", "ms*.mac.com"]),
-    hosted(Provider::Yahoo, &["atlas*.yahoo.com", "mta*.yahoo.com", "10.*"], &[]),
+    Preset {
+        reporters_below: &["dkim-verifier.icloud.com"],
+        ..hosted(Provider::Icloud, &["*-icloudmta-smtpin-*", "*-smtpin*.me.com"], &["*-mailgateway*", "ms*.mac.com"])
+    },
+    Preset {
+        reporters_below: &["atlas*.yahoo.com", "mta*.yahoo.com"],
+        ..hosted(Provider::Yahoo, &["atlas*.yahoo.com", "mta*.yahoo.com", "10.*"], &[])
+    },
     Preset {
         rewriting: Some(Rewriting { reporters: &["mail.protonmail.ch", "mailin*.protonmail.ch"], keeps_order: false }),
         ..hosted(Provider::Proton, &["mail*.protonmail.ch"], &[])

@@ -119,7 +119,9 @@ impl Hop {
     /// A step of delivery, or a program on the server itself.
     pub fn is_internal(&self) -> bool {
         let is_delivery = ["lmtp", "utf8lmtp", "local", "https"].iter().any(|name| self.protocol.starts_with(name));
-        !self.names_client || is_delivery || self.client.is_some_and(|ip| ip.is_loopback())
+        // Yahoo's last step names its client by a bare private address.
+        let is_handover = self.protocol == "http" && self.client.is_none() && ip(&self.helo).is_some_and(is_private);
+        !self.names_client || is_delivery || is_handover || self.client.is_some_and(|ip| ip.is_loopback())
     }
 
     pub fn public_client(&self) -> Option<IpAddr> {

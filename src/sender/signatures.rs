@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use mail_auth::arc::{ArcError, ChainLink};
+use mail_auth::crypto::Algorithm;
 use mail_auth::dkim::{self, Canonicalization, DkimError, VerifySignature};
 use mail_auth::headers::Header;
 use mail_auth::hickory_resolver::config::ResolverConfig;
@@ -14,6 +15,7 @@ use super::keys::Keys;
 use super::results::Report;
 use super::tokens::tag;
 use super::{Check, domain, recheck};
+use crate::mail::header::Field;
 use crate::mail::{Headers, RawMail};
 
 const MAX_SIGNATURES: usize = 6;
@@ -37,9 +39,11 @@ pub enum Validity {
     NoKey,
     Sha1,
     TestKey,
-    /// From or Subject is not signed.
+    /// Subject is not signed.
     Partial,
-    /// It has `l=`, or cannot be parsed.
+    /// It has `l=`, which covers the whole body.
+    Length,
+    /// It or the headers cannot be parsed, or From is not signed.
     Unusable,
 }
 
@@ -51,7 +55,7 @@ impl Validity {
             Self::Cut => Check::Neutral,
             Self::BodyChanged | Self::Mismatch | Self::Expired => Check::Fail,
             Self::NoKey | Self::Unusable => Check::PermError,
-            Self::Sha1 | Self::TestKey | Self::Partial => Check::Policy,
+            Self::Sha1 | Self::TestKey | Self::Partial | Self::Length => Check::Policy,
         }
     }
 }
@@ -70,8 +74,7 @@ impl Signature {
     fn claimed(field: &str) -> Self {
         let domain = tag(field, "d").and_then(domain::canonical).unwrap_or_default();
         let selector = tag(field, "s").unwrap_or_default().chars().take(64).collect();
-        let validity = if tag(field, "a") == Some("rsa-sha1") { Validity::Sha1 } else { Validity::Unusable };
-        Self { domain, selector, validity, covers_list_id: false }
+        Self { domain, selector, validity: Validity::Unusable, covers_list_id: false }
     }
 }
 
@@ -114,7 +117,26 @@ impl Signed<'_> {
                 }
             }
         }
+        if !fields
+            .iter()
+            .any(|(signature, _)| signature.validity == Validity::Valid && signature.domain == author_domain)
+        {
+            for (signature, field) in fields.iter_mut().filter(|(_, field)| tag(&field.text(), "a") == Some("rsa-sha1"))
+            {
+                signature.validity = self.sha1_validity(dns, field).await.unwrap_or(Validity::Unusable);
+            }
+        }
         fields.into_iter().map(|(signature, _)| signature).collect()
+    }
+
+    /// mail-auth will not parse such a signature (RFC 8301). It proves nothing, but one that matches is no forgery.
+    async fn sha1_validity(&self, dns: &Dns<'_>, field: &Field<'_>) -> Option<Validity> {
+        let renamed = String::from_utf8_lossy(field.value).replacen("rsa-sha1", "rsa-sha256", 1);
+        let tags = dkim::Signature { a: Algorithm::RsaSha1, ..dkim::Signature::parse(renamed.as_bytes()).ok()? };
+        let message = self.parse(&[], false)?;
+        let keys = Keys::look_up(dns, [tags.domain_key()].into_iter()).await;
+        let field = Header { name: field.name, value: field.value, header: tags };
+        Some(self.validity(&message, &field, &DkimResult::None, &keys))
     }
 
     /// Refuses a mail whose body could start in two places, as a line would then be shown without being signed.
@@ -140,7 +162,7 @@ impl Signed<'_> {
         keys: &Keys,
     ) -> Validity {
         let (tags, is_cut) = (&field.header, self.mail.is_cut());
-        let signs_body = || recheck::signs_body(self.mail.bytes(), tags.cb, &tags.bh);
+        let signs_body = || recheck::signs_body(message.raw_body(), tags.a, tags.cb, &tags.bh);
         let signs_headers = |record| {
             recheck::signs(
                 &recheck::named(message.headers(), &tags.h),
@@ -152,7 +174,7 @@ impl Signed<'_> {
         };
         let (record, is_test_key) = match (keys.of(tags).map_err(DkimResult::from), result) {
             _ if self.had_expired(tags.x) => return Validity::Expired,
-            (_, DkimResult::Neutral(Error::Dkim(DkimError::BodyHashMismatch))) if !is_cut => {
+            _ if (*result != DkimResult::Pass || tags.l != 0) && !is_cut && !signs_body() => {
                 return Validity::BodyChanged;
             }
             (Err(DkimResult::TempError(_)), _) => return Validity::Unanswered,
@@ -164,8 +186,9 @@ impl Signed<'_> {
             // With `atps=`, mail-auth goes on to ask for a record that is no concern of ours.
             DkimResult::PermError(_) if tags.atps.is_none() => Validity::NoKey,
             _ if *result != DkimResult::Pass && !signs_headers(record) => Validity::Mismatch,
-            _ if (*result != DkimResult::Pass || tags.l != 0) && !is_cut && !signs_body() => Validity::BodyChanged,
-            _ if tags.l != 0 => Validity::Unusable,
+            _ if tags.a == Algorithm::RsaSha1 => Validity::Sha1,
+            _ if tags.l != 0 && is_cut => Validity::Unusable,
+            _ if tags.l != 0 => Validity::Length,
             _ if !self.covers_subject(&tags.h) => Validity::Partial,
             _ if is_test_key => Validity::TestKey,
             _ if is_cut => Validity::Cut,
@@ -218,7 +241,7 @@ impl Signed<'_> {
 /// RFC 8617, section 5.2, for a well-formed chain whose newest signature has expired since the mail arrived.
 fn recheck_chain(message: &AuthenticatedMessage, chain: &[ChainLink], keys: &Keys) -> Result<(), Error> {
     let Header { name, value, header: tags } = chain.last().ok_or(Error::Parse)?.signature;
-    let mut holds = recheck::signs_body(message.raw_message(), tags.cb, &tags.bh)
+    let mut holds = recheck::signs_body(message.raw_body(), tags.a, tags.cb, &tags.bh)
         && recheck::signs(&recheck::named(message.headers(), &tags.h), (name, value), tags, tags.ch, keys.of(tags)?.0);
     let mut sealed = Vec::new();
     for ChainLink { results, signature, seal } in chain {

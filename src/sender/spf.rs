@@ -4,6 +4,7 @@
 
 use std::net::IpAddr;
 
+use futures_util::future::join_all;
 use mail_auth::dns::TxtRecordParser;
 use mail_auth::spf::{Macro, Mechanism, Qualifier, SpfRecord, Variables};
 
@@ -19,6 +20,16 @@ const MAX_NAME: usize = 253;
 /// Bounds what a record full of macros can expand to.
 const MAX_IDENTITY: usize = 512;
 const MAX_RECORD: usize = 8192;
+const COMMON_INCLUDES: [&str; 8] = [
+    "cust-spf.exacttarget.com",
+    "sendgrid.net",
+    "mailgun.org",
+    "servers.mcsv.net",
+    "spf.mandrillapp.com",
+    "mktomail.com",
+    "amazonses.com",
+    "_spf.google.com",
+];
 
 impl From<Unanswered> for Check {
     fn from(_: Unanswered) -> Self {
@@ -33,13 +44,22 @@ pub fn identity(envelope: &str, helo: &str) -> Option<String> {
     Some(format!("{}@{host}", if local.is_empty() { "postmaster" } else { local }))
 }
 
-pub async fn check(dns: &Dns<'_>, client: IpAddr, identity: &str, helo: &str) -> Check {
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub check: Check,
+    /// A record that was needed is missing, and may have been hidden by an ad-blocking resolver.
+    pub has_gap: bool,
+}
+
+pub async fn check(dns: &Dns<'_>, client: IpAddr, identity: &str, helo: &str) -> Outcome {
     let mut variables = Variables::new();
     variables.set_ip(&client);
     variables.set_sender(identity.as_bytes());
     variables.set_helo_domain(helo.get(..MAX_NAME).unwrap_or(helo).as_bytes());
-    let mut walk = Walk { dns, client, variables, lookups: 0, void_lookups: 0 };
-    walk.check_host(domain::of(identity)).await.unwrap_or_else(|error| error)
+    let mut walk = Walk { dns, client, variables, lookups: 0, void_lookups: 0, has_gap: false };
+    let check = walk.check_host(domain::of(identity)).await.unwrap_or_else(|error| error);
+    // A forger can name a subdomain that has no record, so there only the resolver's own mark counts.
+    Outcome { check, has_gap: walk.has_gap || check == Check::None && dns.is_blocked(domain::of(identity)).await }
 }
 
 /// Whether `domain` lets any server at all send for it.
@@ -49,6 +69,20 @@ pub async fn permits_anyone(dns: &Dns<'_>, domain: &str) -> Result<bool, Unanswe
         Err(Check::TempError) => Err(Unanswered),
         Err(_) => Ok(false),
     }
+}
+
+/// What an ad-blocking resolver hides, of the names that many senders' records include.
+pub async fn hidden_include(dns: &Dns<'_>) -> Option<&'static str> {
+    let answers = join_all(
+        COMMON_INCLUDES.map(|name| async move { (name, record(dns, name).await.err(), dns.is_blocked(name).await) }),
+    )
+    .await;
+    // A resolver that knows none of them is cut off from the internet, and no ad blocker.
+    let knows_some = answers.iter().any(|(_, error, _)| error.is_none());
+    answers
+        .into_iter()
+        .find(|(_, error, is_blocked)| *is_blocked || knows_some && *error == Some(Check::None))
+        .map(|(name, ..)| name)
 }
 
 async fn record(dns: &Dns<'_>, domain: &str) -> Result<SpfRecord, Check> {
@@ -69,6 +103,7 @@ struct Walk<'a> {
     variables: Variables<'a>,
     lookups: u8,
     void_lookups: u8,
+    has_gap: bool,
 }
 
 impl Walk<'_> {
@@ -94,6 +129,7 @@ impl Walk<'_> {
     async fn follow(&mut self, target: &Macro, domain: &str) -> Result<Check, Check> {
         let target = self.target(target, domain).await?;
         let result = Box::pin(self.check_host(&target)).await;
+        self.has_gap |= result == Err(Check::None);
         result.map_err(|error| if error == Check::None { Check::PermError } else { error })
     }
 
@@ -106,7 +142,8 @@ impl Walk<'_> {
             Mechanism::Include { macro_string } => self.follow(macro_string, domain).await? == Check::Pass,
             Mechanism::A { macro_string, ip4_mask, ip6_mask } => {
                 let target = self.target(macro_string, domain).await?;
-                let addresses = self.count_void(self.dns.addresses(&target, client).await?)?;
+                let addresses = self.addresses(&target, client).await?;
+                let addresses = self.count_void(addresses)?;
                 addresses.into_iter().any(|address| same_network(client, address, *ip4_mask, *ip6_mask))
             }
             Mechanism::Mx { macro_string, ip4_mask, ip6_mask } => {
@@ -116,7 +153,7 @@ impl Walk<'_> {
                     return Err(Check::PermError);
                 }
                 for server in servers {
-                    let addresses = self.dns.addresses(&server, client).await?;
+                    let addresses = self.addresses(&server, client).await?;
                     if addresses.into_iter().any(|address| same_network(client, address, *ip4_mask, *ip6_mask)) {
                         return Ok(true);
                     }
@@ -129,7 +166,8 @@ impl Walk<'_> {
             }
             Mechanism::Exists { macro_string } => {
                 let target = self.target(macro_string, domain).await?;
-                !self.count_void(self.dns.addresses(&target, IpAddr::from([0; 4])).await?)?.is_empty()
+                let addresses = self.addresses(&target, IpAddr::from([0; 4])).await?;
+                !self.count_void(addresses)?.is_empty()
             }
         })
     }
@@ -152,6 +190,14 @@ impl Walk<'_> {
             name = name.split_once('.').map_or("", |(_, rest)| rest);
         }
         Ok(name.into())
+    }
+
+    /// Without the address that a resolver gives for a name that it blocks.
+    async fn addresses(&mut self, name: &str, like: IpAddr) -> Result<Vec<IpAddr>, Check> {
+        let mut addresses = self.dns.addresses(name, like).await?;
+        self.has_gap |= addresses.iter().any(IpAddr::is_unspecified);
+        addresses.retain(|address| !address.is_unspecified());
+        Ok(addresses)
     }
 
     fn count_void<T>(&mut self, answer: Vec<T>) -> Result<Vec<T>, Check> {

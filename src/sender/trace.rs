@@ -15,6 +15,7 @@ use crate::mail::header::{Headers, in_angle_brackets};
 
 const MAX_HOPS: usize = 100;
 const MAX_CANDIDATES: usize = 4;
+const MAX_REPORTS: usize = 8;
 const MAX_NAME_CHARS: usize = 100;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,8 +41,10 @@ pub struct Trace {
     edge: Option<usize>,
     /// The MAIL FROM address as the account's server recorded it. Empty for a bounce.
     pub envelope: Option<String>,
-    /// The verdict of a provider that rewrites mail.
+    /// The provider's verdict, where our own checks cannot stand in for it.
     pub report: Option<Report>,
+    /// Every hop is in the network of the owner's own server.
+    pub is_own_network: bool,
 }
 
 /// Where a walk ended, with the index of the hop.
@@ -57,10 +60,14 @@ impl Trace {
         let mut hops: Vec<_> = headers.all("received").take(MAX_HOPS).map(Hop::parse).collect();
         let provider = account.and_then(|account| account.provider);
         let is_undeclared = provider.is_none() && account.is_none_or(|account| account.mx.is_empty());
-        let hosted = PRESETS
+        let fitting: Vec<_> = PRESETS
             .iter()
             .filter(|preset| provider == Some(preset.provider) || is_undeclared && is_on_top(&hops, preset))
-            .find_map(|preset| Some((preset, walk_hosted(&hops, preset)?)));
+            .collect();
+        if fitting.iter().any(|preset| never_left_proton(headers, &hops, preset)) {
+            hops.clear();
+        }
+        let hosted = fitting.iter().copied().find_map(|preset| Some((preset, walk_hosted(&hops, preset)?)));
         let is_own_server = matches!(provider, None | Some(Provider::Postfix | Provider::Stalwart));
         let own = || walk_own(&hops, account.filter(|account| is_own_server || !account.mx.is_empty())?);
         let end = hosted.map(|(_, end)| end).or_else(own);
@@ -68,14 +75,17 @@ impl Trace {
         if let Some(hop) = edge.and_then(|index| hops.get_mut(index)).filter(|hop| hop.public_client().is_none()) {
             hop.client = public_stand_in(headers, hop).or(hop.client);
         }
+        // A sender can add lines, but cannot remove the one that names him.
+        let is_local = (1..MAX_HOPS).contains(&hops.len()) && hops.iter().all(Hop::is_local);
         let entry = entry(&hops, end).unwrap_or_else(|| match hops.as_slice() {
             [] => Entry::Untraced,
-            // A sender can add lines, but cannot remove the one that names him.
-            hops if hops.len() < MAX_HOPS && hops.iter().all(Hop::is_local) => Entry::Local,
+            _ if is_local => Entry::Local,
             _ => Entry::Unknown,
         });
-        let mut trace =
-            Self { entry, preset: hosted.map(|(preset, _)| preset), hops, edge, envelope: None, report: None };
+        // A hosted provider's network is that of all its customers.
+        let is_own_network = is_local && fitting.is_empty();
+        let preset = hosted.map(|(preset, _)| preset);
+        let mut trace = Self { entry, preset, hops, edge, envelope: None, report: None, is_own_network };
         trace.report = trace.provider_report(headers);
         trace.envelope = trace.recorded_envelope(headers, provider);
         trace
@@ -89,6 +99,23 @@ impl Trace {
     pub fn candidates(&self) -> Vec<&Hop> {
         let public = self.hops.iter().filter(|hop| hop.public_client().is_some()).take(MAX_CANDIDATES);
         self.edge().map_or_else(|| public.collect(), |edge| edge.public_client().map(|_| edge).into_iter().collect())
+    }
+
+    /// Takes the verdict of any provider, for a mail whose proof can no longer be checked. All that stands above the
+    /// edge is the provider's.
+    pub fn consult_provider(&mut self, headers: Headers) {
+        let is_consulted = self.preset.is_some_and(|preset| preset.rewriting.is_some());
+        let Some(edge) = self.edge().filter(|_| !is_consulted).map(|edge| edge.position) else { return };
+        let reports = |is_above| {
+            let fields = headers.all("authentication-results").filter(move |field| (field.position < edge) == is_above);
+            fields.take(MAX_REPORTS).map(|field| Report::parse(&field.text()))
+        };
+        let reporters = self.preset.map_or_default(|preset| preset.reporters_below);
+        // A sender who breaks the provider's line must not make the search go on to his own.
+        let below =
+            || reports(false).map_while(|report| report).find(|report| any_matches(reporters, &report.reporter));
+        self.report =
+            if reports(true).next().is_some() { reports(true).flatten().reduce(Report::merge) } else { below() };
     }
 
     fn provider_report(&self, headers: Headers) -> Option<Report> {
@@ -127,6 +154,16 @@ pub fn own_hosts(mail: &RawMail) -> Vec<String> {
         }
     }
     Vec::new()
+}
+
+/// Proton hands mail among its own users over with no Received line, or with one that names only itself. The mark
+/// alone would not do, as an outsider could write it.
+fn never_left_proton(headers: Headers, hops: &[Hop], preset: &Preset) -> bool {
+    let is_own = |hop: &Hop| hop.client.is_none() && any_matches(preset.edge, &hop.by) && hop.helo == hop.by;
+    preset.provider == Provider::Proton
+        && hops.len() < MAX_HOPS
+        && hops.iter().all(is_own)
+        && only(headers.all("x-pm-origin")).is_some_and(|origin| origin.text().eq_ignore_ascii_case("internal"))
 }
 
 /// For mail between its own customers, Fastmail names the public address that SPF is to be checked against.

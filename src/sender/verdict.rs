@@ -5,7 +5,7 @@ use super::results::Testimony;
 use super::signatures::Validity;
 use super::trace::Entry;
 use super::{Check, Relay, Sender, SenderRecord, Standing, Witness, domain};
-use crate::config::{Account, Owner};
+use crate::config::{Account, Owner, Provider};
 
 pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> Sender {
     let forwarders = account.iter().flat_map(|account| &account.forwarders);
@@ -18,6 +18,10 @@ pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> S
     // Mail that had failed before it was forwarded has no excuse in the forwarding.
     let was_refuted = testimony == Testimony::Failed && matches!(witness, Some(Witness::Forwarder(_)));
     let record = SenderRecord {
+        real_address: case.real_address(standing),
+        own_network: evidence.trace.is_own_network,
+        has_travelled: evidence.trace.entry == Entry::Untraced && case.has_travelled(),
+        dns_gap: evidence.has_dns_gap,
         standing,
         dmarc,
         entry: case.entry(),
@@ -29,6 +33,7 @@ pub fn decide(evidence: Evidence, account: Option<&Account>, owner: &Owner) -> S
         awaits_dns: case.awaits_dns(standing),
         foreign_login: case.has_foreign_login(),
         arc: evidence.arc.as_ref().map(|(check, _)| *check).filter(|check| *check != Check::None),
+        alias_claims: evidence.alias.claims,
         address: evidence.author.address,
         other_addresses: evidence.author.others,
         flaw: evidence.author.flaw,
@@ -73,11 +78,36 @@ impl Case<'_> {
     /// Whether a proof is missing through no fault of the sender.
     fn is_excused(&self, best: Testimony) -> bool {
         let evidence = self.evidence;
+        // The key has been withdrawn since, or replaced under the same name.
+        let is_outdated =
+            evidence.is_old && (evidence.has_signature(Validity::NoKey) || evidence.has_signature(Validity::Mismatch));
         matches!(self.entry(), Entry::Local | Entry::Submission { .. })
             || evidence.lacks_headers
             || evidence.dkim_is(Validity::Cut.check())
+            // A signature that matches but does not count is no proof, and no forgery either.
+            || evidence.dkim_is(Check::Policy)
             || best == Testimony::Unsure
-            || best != Testimony::Failed && evidence.spf_may_have_passed == Ok(true)
+            || self.is_put_back()
+            || best != Testimony::Failed && (evidence.spf_may_have_passed == Ok(true) || evidence.has_dns_gap || is_outdated)
+    }
+
+    /// Who wrote to an alias, if the service is proven and one that the owner named, or a known one with its own header.
+    fn real_address(&self, standing: Standing) -> Option<String> {
+        let (alias, host) = (&self.evidence.alias, self.evidence.author_domain());
+        let is_service = self.is_forwarder(host) || alias.service.iter().any(|name| domain::is_within(host, name));
+        alias.real.clone().filter(|_| is_service && standing == Standing::Verified)
+    }
+
+    /// Proton checks a mail as the alias service's, and then puts the real sender back into From.
+    fn is_put_back(&self) -> bool {
+        let Evidence { alias, author, trace, .. } = self.evidence;
+        let mut services = alias.service.iter().copied().chain(self.forwarders.iter().map(String::as_str));
+        alias.real.as_ref() == Some(&author.address)
+            && trace.preset.is_some_and(|preset| preset.provider == Provider::Proton)
+            && trace
+                .report
+                .as_ref()
+                .is_some_and(|report| services.any(|name| report.testimony(name) >= Testimony::Passed))
     }
 
     /// Whether a later answer could prove the author, the owner or the list.
@@ -120,15 +150,19 @@ impl Case<'_> {
     /// A mail without Received lines was put into the mailbox by its user, unless it bears marks of a journey.
     fn entry(&self) -> Entry {
         let evidence = self.evidence;
-        let is_foreign =
-            |path: &String| !domain::same_organisation(&domain::of(path).to_lowercase(), evidence.author_domain());
-        let has_travelled = evidence.dkim_is(Check::Fail) || evidence.return_path.as_ref().is_some_and(is_foreign);
         let is_own = self.claims_owner()
             || self.account.is_some_and(|account| account.address.as_str() == evidence.author.address);
         match &evidence.trace.entry {
-            Entry::Untraced if is_own && !has_travelled => Entry::Local,
+            Entry::Untraced if is_own && !self.has_travelled() => Entry::Local,
             entry => entry.clone(),
         }
+    }
+
+    fn has_travelled(&self) -> bool {
+        let evidence = self.evidence;
+        let is_foreign =
+            |path: &String| !domain::same_organisation(&domain::of(path).to_lowercase(), evidence.author_domain());
+        evidence.dkim_is(Check::Fail) || evidence.return_path.as_ref().is_some_and(is_foreign)
     }
 
     fn is_forwarder(&self, name: &str) -> bool {

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use mail_auth::hickory_resolver::proto::op::{Message, ResponseCode};
-use mail_auth::hickory_resolver::proto::rr::rdata::TXT;
-use mail_auth::hickory_resolver::proto::rr::{RData, Record};
+use mail_auth::hickory_resolver::proto::rr::rdata::{A, TXT};
+use mail_auth::hickory_resolver::proto::rr::{RData, Record, RecordType};
 use mailmoat::config::Config;
 use mailmoat::mail::RawMail;
 use mailmoat::sender::{Sender, Standing, Verifier};
@@ -14,6 +14,7 @@ use mailmoat::sender::{Sender, Standing, Verifier};
 use crate::*;
 
 const NEWS: &str = "news@shop.test";
+const BLOCKED: &str = "blocked";
 
 #[test]
 fn a_dns_file_is_read_as_people_save_it() {
@@ -37,9 +38,14 @@ struct Online {
 
 impl Online {
     fn new(failing: &'static str, ttl: u32) -> Self {
+        Self::serving(dns_for(&["shop.test", "home.test", "evil.test"]), failing, ttl)
+    }
+
+    /// A name whose record is [`BLOCKED`] is answered as Pi-hole does.
+    fn serving(records: Value, failing: &'static str, ttl: u32) -> Self {
         let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
         let online = Self::asking(&socket);
-        let (records, questions) = (dns_for(&["shop.test", "home.test", "evil.test"]), online.questions.clone());
+        let questions = online.questions.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 1024];
             while let Ok((length, client)) = socket.recv_from(&mut buffer) {
@@ -50,6 +56,10 @@ impl Online {
                 response.queries = request.queries;
                 match records[&text].as_str() {
                     _ if text.starts_with(failing) => response.metadata.response_code = ResponseCode::ServFail,
+                    Some(BLOCKED) if response.queries[0].query_type() == RecordType::A => {
+                        response.answers.push(Record::from_rdata(name, ttl, RData::A(A::new(0, 0, 0, 0))));
+                    }
+                    Some(record) if record == BLOCKED || response.queries[0].query_type() != RecordType::TXT => {}
                     Some(record) => response.answers.push(Record::from_rdata(
                         name,
                         ttl,
@@ -71,8 +81,11 @@ impl Online {
     }
 
     async fn verify(&self, mail: &[u8]) -> Sender {
-        let mail = RawMail::new(mail.to_vec(), jiff::Timestamp::now());
-        self.verifier.verify(&mail, self.config.accounts.first(), &self.config.owner).await
+        self.verify_raw(&RawMail::new(mail.to_vec(), jiff::Timestamp::now())).await
+    }
+
+    async fn verify_raw(&self, mail: &RawMail) -> Sender {
+        self.verifier.verify(mail, self.config.accounts.first(), &self.config.owner).await
     }
 }
 
@@ -121,4 +134,63 @@ async fn a_stored_sender_is_small_and_explains_itself_as_before() {
         r#"{"address":"news@shop.test","standing":"verified","entry":{"edge":{"client":"192.0.2.10","by":"mx.home.test"}},"dmarc":"pass","policy":"reject","spf":["shop.test","pass"],"signatures":[{"domain":"shop.test","selector":"test","validity":"valid"}]}"#
     );
     assert_eq!(Sender::restore(serde_json::from_str(&stored).unwrap()).explanation(), sender.explanation());
+}
+
+fn shop_with(records: &[(&str, &str)]) -> Online {
+    let mut all = dns_for(&["shop.test"]);
+    records.iter().for_each(|(name, record)| all[name] = (*record).into());
+    Online::serving(all, "nothing", 60)
+}
+
+#[tokio::test]
+async fn a_record_that_an_ad_blocker_hides_makes_nobody_a_forger() {
+    let signed = Mail::from(NEWS).signed("shop.test");
+    for (name, record, envelope, mail, standing) in [
+        ("shop.test", "v=spf1 include:gone.test -all", NEWS, plain(NEWS), Standing::Unverified),
+        ("shop.test", "v=spf1 include:ads.test -all", NEWS, plain(NEWS), Standing::Unverified),
+        ("shop.test", "v=spf1 a:ads.test -all", NEWS, plain(NEWS), Standing::Unverified),
+        ("shop.test", "v=spf1 exists:ads.test -all", NEWS, plain(NEWS), Standing::Unverified),
+        ("bounce.shop.test", BLOCKED, "a@bounce.shop.test", plain(NEWS), Standing::Unverified),
+        ("test._domainkey.shop.test", BLOCKED, NEWS, signed, Standing::Unverified),
+        ("bounce.shop.test", BLOCKED, "a@made-up.shop.test", plain(NEWS), Standing::Failed),
+        ("evil.test", "v=spf1 include:ads.test -all", "a@evil.test", plain(NEWS), Standing::Failed),
+    ] {
+        let sender = shop_with(&[("ads.test", BLOCKED), (name, record)]).verify(&via(BAD, envelope, mail)).await;
+        assert_eq!(sender.standing(), standing, "{name} {record}: {sender:?}");
+    }
+}
+
+#[tokio::test]
+async fn an_ad_blocker_is_told_from_a_resolver_that_knows_nothing() {
+    assert_eq!(shop_with(&[]).verifier.hidden_record().await, None);
+    assert_eq!(shop_with(&[("mailgun.org", BLOCKED)]).verifier.hidden_record().await, Some("mailgun.org"));
+    assert!(shop_with(&[("_spf.google.com", "v=spf1 -all")]).verifier.hidden_record().await.is_some());
+}
+
+#[tokio::test]
+async fn np_holds_only_for_a_name_that_does_not_exist() {
+    let online = shop_with(&[("_dmarc.shop.test", "v=DMARC1; p=none; np=reject"), ("real.shop.test", "text")]);
+    assert!(online.verify(&via(BAD, "", plain("a@made-up.shop.test"))).await.enforces_dmarc());
+    assert!(!online.verify(&via(BAD, "", plain("a@real.shop.test"))).await.enforces_dmarc());
+}
+
+#[tokio::test]
+async fn old_mail_has_not_failed_because_its_key_is_gone() {
+    let signed = Mail::from(NEWS).signed("shop.test");
+    let replaced = "k=ed25519; p=11qYAYKxCrfVS/7TyWQHOg7hcvPapiMlrwIaaPcHURo=";
+    for key in ["v=DKIM1; p=", replaced] {
+        let online = shop_with(&[("test._domainkey.shop.test", key)]);
+        let delivered = |mail: &[u8]| via(BAD, NEWS, mail);
+        let reported = |results| under(&format!("Authentication-Results: mx.home.test; {results}"), delivered(&signed));
+        assert_eq!(online.verify(&delivered(&signed)).await.standing(), Standing::Failed);
+        for (mail, standing) in [
+            (delivered(&signed), Standing::Unverified),
+            (reported("dkim=pass header.d=shop.test"), Standing::Verified),
+            (reported("dmarc=fail header.from=shop.test"), Standing::Failed),
+            (delivered(&with_footer(signed.clone())), Standing::Failed),
+        ] {
+            let sender = online.verify_raw(&RawMail::new(mail, jiff::Timestamp::now()).old()).await;
+            assert_eq!(sender.standing(), standing, "{key}: {sender:?}");
+        }
+    }
 }

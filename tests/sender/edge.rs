@@ -167,3 +167,28 @@ fn bounces_are_checked_by_their_helo_name() {
     cases.add("the domain's server under another name", via(GOOD, "", &bounce), "unverified");
     cases.check();
 }
+
+#[tokio::test]
+async fn a_stranger_cannot_pose_as_a_machine_at_home() {
+    let nas = "from nas (unknown [192.168.1.20]) by mx.home.test (Postfix) with ESMTP id 6";
+    let (proxy, remote) = (nas.replace("1.20", "1.1"), login(""));
+    let cases = Cases::new(OWN_SERVER, &[]);
+    for (hops, is_at_home, has_no_edge) in [
+        (vec![nas], true, true),
+        (vec![PICKUP], true, true),
+        (vec![&remote], false, true),
+        (vec![OUTSIDE, nas], false, false),
+        (vec![nas, OUTSIDE], false, false),
+        (vec![&proxy, nas], false, false),
+    ] {
+        let sender = cases.sender(stored("", &hops, plain("nas@home.lan"))).await;
+        assert_eq!((sender.is_from_own_network(), sender.has_no_outside_edge()), (is_at_home, has_no_edge), "{hops:?}");
+    }
+    let saved = cases.sender(plain("me@work.test")).await;
+    assert!(saved.has_no_outside_edge() && !saved.is_from_own_network());
+    assert!(!cases.sender(under("Return-Path: <x@evil.test>", plain(OWNER))).await.has_no_outside_edge());
+    let hosted = Cases::new("[[account]]\naddress = 'me@gmail.com'\nprovider = 'gmail'", &[]);
+    assert!(
+        !hosted.sender(under(&received("by 10.25.1.2 with HTTP"), plain("nas@home.lan"))).await.is_from_own_network()
+    );
+}

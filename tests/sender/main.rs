@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod aliases;
 mod contacts;
 mod dns;
 mod edge;
@@ -72,6 +73,14 @@ impl Cases {
         let arguments = self.arguments(command);
         let arguments: Vec<_> = arguments.iter().map(String::as_str).chain(more.iter().copied()).collect();
         self.home.run(&arguments).ok().rows()
+    }
+
+    /// What the sender stage makes of a mail, for what no command prints.
+    async fn sender(&self, mail: Vec<u8>) -> mailmoat::sender::Sender {
+        let config = mailmoat::config::Config::parse(&self.home.config(), &self.home.config_file()).unwrap();
+        let verifier = mailmoat::sender::Verifier::from_json(&self.dns.to_string()).unwrap();
+        let mail = mailmoat::mail::RawMail::new(mail, jiff::Timestamp::now());
+        verifier.verify(&mail, config.accounts.first(), &config.owner).await
     }
 
     #[track_caller]

@@ -54,6 +54,10 @@ fn the_policy_decides_between_alert_and_note() {
     }
     cases.publish("_dmarc.lenient.test", "v=DMARC1; p=reject; sp=none");
     cases.add("sp", from_elsewhere(plain("a@sub.lenient.test")), "failed dmarc-fail-unenforced");
+    cases.publish("_dmarc.np.test", "v=DMARC1; p=none; np=reject");
+    cases.publish("k._domainkey.real.np.test", "p=");
+    cases.add("np", from_elsewhere(plain("a@made-up.np.test")), FAILED);
+    cases.add("np, but it exists", from_elsewhere(plain("a@real.np.test")), "failed dmarc-fail-unenforced");
     cases.publish("_dmarc.shop.test", "v=DMARC1; p=reject; adkim=s; aspf=s");
     cases.add("strict", via(GOOD, NEWS, Mail::from("a@sub.shop.test").signed("shop.test")), FAILED);
     cases.withdraw("_dmarc.evil.test");
@@ -70,20 +74,31 @@ fn neighbours_under_a_public_suffix_are_not_aligned() {
 }
 
 #[test]
-fn weak_signatures_do_not_count() {
+fn a_weak_signature_that_matches_is_no_proof_and_no_forgery() {
+    const SHA1_KEY: &str = "p=MIGfMA0GCSqGSIb3DQEBAQUAA4GNADCBiQKBgQCwSJuhaIc3FLlzx9htEpjrcm64G6Ol0F5jOCU6bB5tjygNVoj+hKVeXtKFaQU7305Qlo5Ypan86KhjpCVDf8wFeWOabdxXnT2AGGap7fPd2X+X+LgvWzHjGFnwF7Te38u97gjwUvDLlQNRK7jy/yJRXFCA69XBpf411TDxZVn0XQIDAQAB";
+    const SHA1_MAIL: &str = "DKIM-Signature: v=1; a=rsa-sha1; c=simple/simple; d=shop.test; s=old; h=From:Subject; bh=dw714dybx1HxBrNbX1WMir7ElCQ=; b=mCFNbO1Lbh+K1F+wz+ZvcnWoOsKhXKPWP0lhDEIcE4bCM/FT5hxeyUGSm8t9JqlHsXM2Gb7fYVeL9jNo/hXCmbnV9RTrz3BMnZxTx8PwEMkvlDzNMm4phEhjfrGbaTYYGl53FvR+2JdWz3kgShMUBtySLTfe19Iuhw0gQ+YW+Co=\r\nFrom: news@shop.test\r\nSubject: Hello\r\n\r\nHi\r\n";
     let mut cases = shop();
+    cases.publish("old._domainkey.shop.test", SHA1_KEY);
     cases.publish_key("shop.test", "");
     cases.publish_key("trial.shop.test", "t=y;");
     let signed = |tags: &str, fields: &str| from_elsewhere(sign(&plain(NEWS), tags, fields));
     cases.add("sound", signed("d=shop.test", "from:subject"), "verified");
     cases.add("From unsigned", signed("d=shop.test", "to:subject"), FAILED);
-    cases.add("Subject unsigned", signed("d=shop.test", "from:to"), FAILED);
-    cases.add("test key", signed("d=trial.shop.test", "from:subject"), FAILED);
-    cases.add("body length", with_footer(signed("d=shop.test; l=20", "from:subject")), FAILED);
-    cases.add("SHA-1", edited(&signed("d=shop.test", "from:subject"), "ed25519-sha256", "rsa-sha1"), FAILED);
+    for (title, mail) in [
+        ("Subject unsigned", signed("d=shop.test", "from:to")),
+        ("test key", signed("d=trial.shop.test", "from:subject")),
+        ("body length", signed("d=shop.test; l=20", "from:subject")),
+        ("SHA-1", from_elsewhere(SHA1_MAIL)),
+    ] {
+        cases.add(title, &mail, "unverified");
+        cases.add(title, edited(&mail, "From: news", "From: boss"), FAILED);
+        cases.add(title, with_footer(mail), FAILED);
+    }
+    cases.publish_key("evil.test", "t=y;");
+    cases.add("another's test key", signed("d=evil.test", "from:subject"), FAILED);
     let untitled = Mail::from(NEWS).without("Subject").bytes();
     cases.add("no Subject to sign", from_elsewhere(sign(&untitled, "d=shop.test", "from")), "verified");
-    assert!(cases.check()[5]["explanation"].to_string().contains("SHA-1"));
+    assert!(cases.check()[11]["explanation"].to_string().contains("SHA-1"));
 }
 
 #[test]

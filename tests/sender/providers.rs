@@ -5,7 +5,7 @@ use crate::*;
 const NEWS: &str = "news@shop.test";
 
 /// IP, FROM and RESULTS are filled in.
-const LAYOUTS: [(&str, &str); 12] = [
+const LAYOUTS: [(&str, &str); 13] = [
     ("gmail", "Received: by 2002:a05:6a10:1:b0:1:2:3 with SMTP id a1;\nReturn-Path: <FROM>
 Received: from out.test (out.test. [IP])\n by mx.google.com with ESMTPS id b2\n for <me@gmail.com>\n (version=TLS1_3);
 Received-SPF: pass (google.com: ok) client-ip=IP;\nAuthentication-Results: mx.google.com; RESULTS"),
@@ -37,6 +37,8 @@ Authentication-Results: dmarc.icloud.com; RESULTS"),
 Received-SPF: pass (ok)\nAuthentication-Results: atlas222.free.mail.ne1.yahoo.com; RESULTS"),
     ("yahoo", "Received: from 10.217.1.75 by atlas212.free.mail.ne1.yahoo.com with HTTPS;\nReturn-Path: <FROM>
 Received: from IP (EHLO out.test) by 10.217.1.75 with SMTPs;"),
+    ("yahoo", "Received: from 127.0.0.1 by atlas-production.v2.omega.yahoo.com pod-id atlas--1.yahoo.com with HTTP;
+Return-Path: <FROM>\nReceived: from IP (EHLO out.test) by 10.253.233.86 with SMTPs;"),
     ("mailbox.org", "Return-Path: <FROM>
 Received: from director-04.heinlein-hosting.de ([80.241.60.215]) by dobby1.heinlein-hosting.de with LMTP id 1;
 Received: from mx2.mailbox.org ([80.241.60.215]) by spamfilter01.heinlein-hosting.de (amavisd-new, port 10024) with ESMTP id 2;
@@ -184,4 +186,46 @@ fn mail_that_never_left_the_provider_is_no_alert() {
         cases.add(provider, under(&received(hop), plain("eva@home.test")), "unverified");
         cases.check();
     }
+}
+
+#[test]
+fn a_note_to_oneself_inside_proton_is_no_spoof() {
+    let mut cases = Cases::new(&account("proton"), &["home.test"]);
+    let inside = format!("X-Pm-Origin: internal\n{}", received("from mail.protonmail.ch by mail.protonmail.ch"));
+    cases.add("note", under(&inside, plain(OWNER)), "unverified");
+    cases.add("no hop", under("X-Pm-Origin: internal", plain(OWNER)), "unverified");
+    let outside = block(PROTON, BAD, &REFUSED.replace("shop", "home"));
+    cases.add("copied marks", under(&inside, under(&outside, plain(OWNER))), "failed owner-spoofed dmarc-fail");
+    cases.add("external", under(&inside.replace("internal", "external"), plain(OWNER)), "unverified owner-spoofed");
+    cases.check();
+}
+
+#[test]
+fn the_providers_own_verdict_stands_in_for_a_withdrawn_key() {
+    let signed = Mail::from(NEWS).signed("shop.test");
+    let forged = format!("Authentication-Results: mx.google.com; {PASSED}");
+    let mut cases = Cases::new(&account("gmail"), &["shop.test"]);
+    cases.withdraw("test._domainkey.shop.test");
+    cases.add("passed then", under(&block(LAYOUTS[0].1, BAD, PASSED), &signed), "verified");
+    for own in [REFUSED, "dkim=none (unclosed"] {
+        cases.add(own, under(&block(LAYOUTS[0].1, BAD, own), under(&forged, &signed)), "failed dmarc-fail");
+    }
+    assert_eq!(cases.check()[0]["sender"]["reported_by"], "provider");
+
+    let mut cases = Cases::new(OWN_SERVER, &["shop.test"]);
+    cases.withdraw("test._domainkey.shop.test");
+    let results = forged.replace("google.com", "home.test");
+    cases.add("above the edge", under(&results, via(BAD, NEWS, &signed)), "verified");
+    cases.add("below the edge", via(BAD, NEWS, under(&results, &signed)), "failed dmarc-fail");
+    cases.check();
+}
+
+#[test]
+fn proton_may_put_the_sender_behind_an_alias_back_into_from() {
+    let mut cases = Cases::new(&account("proton"), &["shop.test"]);
+    let mail = Mail::from(NEWS).header("X-SimpleLogin-Original-From", "Shop <news@shop.test>").bytes();
+    for (signer, expected) in [("simplelogin.co", "unverified"), ("evil.test", "failed dmarc-fail")] {
+        cases.add(signer, under(&block(PROTON, BAD, &PASSED.replace("shop.test", signer)), &mail), expected);
+    }
+    cases.check();
 }

@@ -56,6 +56,10 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     }
     report.outcome("SMTP", smtp(&config, args.send).await)?;
     report.outcome("DNS", dns(&config).await)?;
+    if let Some(name) = Verifier::online(&config)?.hidden_record().await {
+        let advice = "Some honest senders will be unverified. Name one that blocks nothing with `server` in [dns].";
+        report.note("DNS", format_args!("an ad-blocking resolver hides the SPF record of {name}. {advice}"))?;
+    }
     models(&config, &mut report).await?;
 
     if let Some(count) = args.sample {
