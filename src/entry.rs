@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use crate::config::Provider;
+use crate::facts::Facts;
 use crate::mail::MailId;
 use crate::profile::Profile;
 use crate::route::Outcome;
@@ -28,6 +29,11 @@ impl Entry {
             self.profile.findings().iter().chain(self.outcome.iter().flat_map(Outcome::findings)).collect();
         all.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
         all.into_iter()
+    }
+
+    /// What code read, and what a model added to it.
+    pub fn facts(&self) -> &Facts {
+        self.outcome.as_ref().and_then(Outcome::facts).unwrap_or(self.profile.facts())
     }
 
     pub fn is_suspicious(&self) -> bool {

@@ -6,6 +6,7 @@ pub use rule::ContactRule;
 
 use crate::config::Config;
 use crate::content::{Attachment, Content};
+use crate::facts::Facts;
 use crate::loops::LoopRisk;
 use crate::mail::Heading;
 use crate::safe_text::{SafeText, secrets, start_of};
@@ -26,6 +27,7 @@ pub struct Profile {
     pub(crate) unlisted_attachments: usize,
     pub(crate) excerpt: String,
     pub(crate) hidden: String,
+    pub(crate) facts: Facts,
     pub(crate) rule: ContactRule,
     pub(crate) loop_risk: Option<LoopRisk>,
 }
@@ -56,6 +58,7 @@ impl Profile {
             unlisted_attachments: unlisted.len(),
             excerpt: start(content.compact_text(), EXCERPT_CHARS),
             hidden: start(&masked(start_of(content.hidden(), 4 * HIDDEN_CHARS)), HIDDEN_CHARS),
+            facts: content.facts(),
             rule,
             loop_risk,
         }
@@ -97,6 +100,11 @@ impl Profile {
     /// Code's findings, worst first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// As code reads them.
+    pub fn facts(&self) -> &Facts {
+        &self.facts
     }
 
     pub fn attachment_count(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::facts::Facts;
 use crate::gate::Verdict;
 use crate::loops::LoopRisk;
 use crate::model::Letter;
@@ -96,6 +97,8 @@ pub struct OutcomeRecord {
     author: Author,
     model: Option<String>,
     findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    facts: Option<Facts>,
 }
 
 impl Outcome {
@@ -129,6 +132,11 @@ impl Outcome {
         self.0.model.as_deref()
     }
 
+    /// The mail's facts, if the model added to what code had read.
+    pub fn facts(&self) -> Option<&Facts> {
+        self.0.facts.as_ref()
+    }
+
     /// What the model and the gate added to code's findings.
     pub fn findings(&self) -> &[Finding] {
         &self.0.findings
@@ -158,7 +166,7 @@ pub fn route(
         _ => Destination::Digest,
     };
     let model = opinion.map(|opinion| opinion.model.clone());
-    (Outcome(OutcomeRecord { channel, text, author, model, findings }), destination)
+    (Outcome(OutcomeRecord { channel, text, author, model, findings, facts: None }), destination)
 }
 
 fn findings_of(opinion: &Opinion) -> Vec<Finding> {

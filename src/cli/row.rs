@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
 use crate::entry::Entry;
+use crate::facts::Money;
 use crate::safe_text::{self, SafeText};
 use crate::sender::Standing;
 use crate::terms::Language;
@@ -32,6 +33,9 @@ pub fn outcome_json(entry: &Entry) -> Value {
     row["category"] = json!(outcome.map(|outcome| outcome.channel().category()));
     row["text"] = json!(outcome.map(|outcome| outcome.text()));
     row["model"] = json!(outcome.and_then(|outcome| outcome.model()));
+    row["due"] = json!(entry.facts().due);
+    row["amount"] = json!(entry.facts().amount.map(Money::amount));
+    row["currency"] = json!(entry.facts().amount.map(Money::currency));
     row
 }
 

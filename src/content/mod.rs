@@ -5,7 +5,10 @@
 
 mod worker;
 
-use crate::facts::Stated;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::facts::{Facts, Stated};
 use crate::mail::{Headers, Heading, RawMail, TOKEN_HEADER};
 use crate::reader::transcript::Transcript;
 pub use crate::reader::transcript::{Attachment, Link};
@@ -15,6 +18,7 @@ pub use worker::{Sandbox, Worker, WorkerError, serve_if_worker};
 #[derive(Debug, Clone)]
 pub struct Content {
     heading: Heading,
+    arrival_day: Date,
     token: Option<String>,
     transcript: Transcript,
     /// The concealed text, then the incidental.
@@ -42,6 +46,7 @@ impl Content {
         transcript.concealed.insert_str(0, &concealed);
         Self {
             heading,
+            arrival_day: TimeZone::system().to_datetime(mail.arrived()).date(),
             token: headers.text(TOKEN_HEADER).map(|token| token.split_whitespace().collect()),
             hidden: [transcript.concealed.as_str(), &transcript.incidental].concat().trim_end().into(),
             transcript,
@@ -70,6 +75,16 @@ impl Content {
     /// What its e-invoices, payment codes and invitations say.
     pub fn stated(&self) -> &[Stated] {
         &self.transcript.stated
+    }
+
+    /// In the owner's zone. Words such as "tomorrow" count from it.
+    pub fn arrival_day(&self) -> Date {
+        self.arrival_day
+    }
+
+    /// Reads its deadline and its amount.
+    pub fn facts(&self) -> Facts {
+        Facts::of_stated(self.stated())
     }
 
     /// The visible text for the prompt: codes masked, URLs cut to their host, repeated history and footers trimmed.

@@ -4,8 +4,10 @@ mod account;
 pub mod claims;
 mod money;
 pub mod numbers;
+mod pick;
 mod stated;
 
 pub use account::{PayeeAccount, ibans, payee_accounts};
 pub use money::Money;
+pub use pick::Facts;
 pub use stated::{Source, Stated};

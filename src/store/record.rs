@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::content::Attachment;
+use crate::facts::Facts;
 use crate::loops::LoopRisk;
 use crate::mail::Heading;
 use crate::profile::{ContactRule, Profile};
@@ -21,6 +22,8 @@ pub struct ProfileRecord {
     unlisted_attachments: usize,
     excerpt: String,
     hidden: String,
+    #[serde(default)]
+    facts: Facts,
     rule: ContactRule,
 }
 
@@ -34,15 +37,26 @@ impl ProfileRecord {
             unlisted_attachments,
             excerpt,
             hidden,
+            facts,
             rule,
             loop_risk: _,
         } = profile.clone();
-        Self { sender: sender.record(), heading, findings, attachments, unlisted_attachments, excerpt, hidden, rule }
+        Self {
+            sender: sender.record(),
+            heading,
+            findings,
+            attachments,
+            unlisted_attachments,
+            excerpt,
+            hidden,
+            facts,
+            rule,
+        }
     }
 
     /// `loop_risk` has a column of its own.
     pub fn restore(self, loop_risk: Option<LoopRisk>) -> Profile {
-        let Self { sender, heading, findings, attachments, unlisted_attachments, excerpt, hidden, rule } = self;
+        let Self { sender, heading, findings, attachments, unlisted_attachments, excerpt, hidden, facts, rule } = self;
         Profile {
             sender: Sender::restore(sender),
             heading,
@@ -51,6 +65,7 @@ impl ProfileRecord {
             unlisted_attachments,
             excerpt,
             hidden,
+            facts,
             rule,
             loop_risk,
         }
