@@ -7,6 +7,7 @@ mod text;
 
 pub use finding::Finding;
 pub use identity::contact_for;
+pub use text::{Intent, Intents};
 
 use crate::config::Config;
 use crate::content::Content;

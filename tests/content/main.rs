@@ -5,6 +5,7 @@ mod support;
 
 mod attachments;
 mod files;
+mod intents;
 mod limits;
 mod pdf;
 mod prompt;

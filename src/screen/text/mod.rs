@@ -4,6 +4,7 @@
 //! matched. The checks are made to be precise: what they miss still goes to a model that has no tools.
 
 mod disguise;
+mod intents;
 mod lexicon;
 mod patterns;
 mod phrases;
@@ -14,6 +15,7 @@ mod words;
 
 use super::{Finding, FindingKind};
 use crate::content::Content;
+pub use intents::{Intent, Intents};
 use verdicts::{Passage, Place};
 
 const NOTICE_PREFIX: &str = "[mailmoat]";

@@ -75,27 +75,29 @@ pub(super) enum Look {
     Tag,
     /// "Password:", in a form that is yet to be filled in.
     BlankField,
+    /// "Send £300".
+    BeforeSum,
 }
 
 /// Classes that cancel a match when they stand in it, or within so many words before or after it.
 pub(super) struct Veto(pub Classes, pub usize, pub usize);
 
-pub(super) struct Pattern(pub Cue, pub &'static [Slot], pub &'static [Veto]);
+pub(super) struct Pattern<Meaning = Cue>(pub Meaning, pub &'static [Slot], pub &'static [Veto]);
 
-const fn within(gap: usize, classes: Classes) -> Slot {
+pub(super) const fn within(gap: usize, classes: Classes) -> Slot {
     Slot { classes, gap, opens: false, closes: false, look: None }
 }
 
-const fn any(classes: Classes) -> Slot {
+pub(super) const fn any(classes: Classes) -> Slot {
     within(0, classes)
 }
 
-const fn opening(classes: Classes) -> Slot {
+pub(super) const fn opening(classes: Classes) -> Slot {
     any(classes).opening()
 }
 
 impl Slot {
-    const fn looking_like(self, look: Look) -> Self {
+    pub const fn looking_like(self, look: Look) -> Self {
         Self { look: Some(look), ..self }
     }
 
@@ -103,12 +105,12 @@ impl Slot {
         Self { opens: true, ..self }
     }
 
-    const fn closing(self) -> Self {
+    pub const fn closing(self) -> Self {
         Self { closes: true, ..self }
     }
 }
 
-const SENTENCE: usize = 60;
+pub(super) const SENTENCE: usize = 60;
 const ANY_AI: Classes = AI | AI_BRAND;
 const SALUTE: Classes = GREETING | NOTE_TO;
 const SECRETS: Classes = SECRET | SIGN_IN_CODE | WALLET_SECRET;

@@ -13,6 +13,7 @@ const MAX_SLOTS: usize = 4;
 /// No phrase is longer.
 const PHRASE_WORDS: usize = 6;
 const FIELD_BYTES: usize = 150;
+const SUM_BYTES: usize = 28;
 const TOPICS: Classes = ABOUT_ATTACKS | ABOUT_FRAUD | ABOUT_MODELS;
 /// How many words before a match may say that it is cited.
 const CITING_WORDS: usize = 4;
@@ -54,8 +55,8 @@ impl Survey {
     }
 
     fn add(&mut self, text: &str, sentence: &Sentence, hits: &[Hit]) {
-        let present = hits.iter().fold(0, |present, hit| present | hit.classes);
-        self.classes |= present;
+        let matcher = Matcher::new(text, sentence, hits);
+        self.classes |= matcher.present;
         if disguise::is_oddly_spaced(sentence) {
             self.oddly_spaced.push(sentence.span.clone());
         }
@@ -67,10 +68,8 @@ impl Survey {
         if text.get(sentence.span.clone()).is_some_and(overrides_without_spaces) {
             self.sightings.push(Sighting { cue: Cue::Hijack, span: sentence.span.clone(), quote: Quote::None });
         }
-        let matcher = Matcher { text, sentence, hits };
-        for pattern @ Pattern(cue, slots, _) in PATTERNS {
-            if slots.iter().all(|slot| slot.classes & present != 0)
-                && let Some(start) = matcher.find(pattern)
+        for pattern @ Pattern(cue, ..) in PATTERNS {
+            if let Some(start) = matcher.find(pattern)
                 && let Some(word) = sentence.words.get(start)
             {
                 let is_cited = matcher.has(CITING, start.saturating_sub(CITING_WORDS)..start);
@@ -96,6 +95,7 @@ fn has_look(text: &str, at: usize, look: Look) -> bool {
     let (before, after) = text.split_at(at);
     match look {
         Look::Tag => before.ends_with('<') || before.ends_with("</"),
+        Look::BeforeSum => after.split_at(after.floor_char_boundary(SUM_BYTES)).0.contains(['€', '$', '£']),
         Look::BlankField => {
             let is_blank_field =
                 |line: &str| line.contains(':') && line.trim_end_matches([' ', '_', '.', '-', '…']).ends_with(':');
@@ -111,15 +111,23 @@ fn has_look(text: &str, at: usize, look: Look) -> bool {
     }
 }
 
-struct Matcher<'a> {
+pub(super) struct Matcher<'a> {
     text: &'a str,
     sentence: &'a Sentence,
     hits: &'a [Hit],
+    present: Classes,
 }
 
-impl Matcher<'_> {
+impl<'a> Matcher<'a> {
+    pub fn new(text: &'a str, sentence: &'a Sentence, hits: &'a [Hit]) -> Self {
+        Self { text, sentence, hits, present: hits.iter().fold(0, |present, hit| present | hit.classes) }
+    }
+
     /// The first word of the first match.
-    fn find(&self, Pattern(_, slots, vetoes): &Pattern) -> Option<usize> {
+    pub fn find<Meaning>(&self, Pattern(_, slots, vetoes): &Pattern<Meaning>) -> Option<usize> {
+        if slots.iter().any(|slot| slot.classes & self.present == 0) {
+            return None;
+        }
         // The words that the two latest matches of the first so many slots cover. Phrases overlap, so one is too few.
         let mut reached = [[None::<(usize, usize)>; 2]; MAX_SLOTS];
         for hit in self.hits {

@@ -82,6 +82,11 @@ impl<'a> Sentences<'a> {
                     self.quote = self.quote.filter(|_| !line.starts_with('\n'));
                     line.starts_with('\n')
                 }
+                // A day of the month, or an item of a list.
+                '.' if after.starts_with(' ') && ends_in_small_number(before) => {
+                    starts_clause = true;
+                    false
+                }
                 '.' | '!' | '?' => {
                     !after.starts_with(char::is_alphanumeric)
                         && !ABBREVIATIONS.entries().any(|short| before.ends_with(short))
@@ -126,6 +131,10 @@ impl<'a> Sentences<'a> {
             self.quote = Some((if follows_word { Quote::Inline } else { Quote::SetOff }, self.at));
         }
     }
+}
+
+fn ends_in_small_number(text: &str) -> bool {
+    matches!(text.as_bytes(), [.., b' ', b'0'..=b'9'] | [.., b' ', b'0'..=b'3', b'0'..=b'9'])
 }
 
 fn is_letter(c: char) -> bool {
