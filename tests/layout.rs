@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// From the bottom up. A module may import only those before it.
 const ORDER: &str = "mail terms safe_text config state_dir net mailbox sender facts reader content history command \
-    screen loops model gate quote profile route pipeline entry notice outbox store feed daemon replay cli";
+    screen loops model gate quote profile route pipeline entry items notice outbox store feed daemon replay cli";
 
 /// A source file without its comments and its unit tests.
 struct Source {
@@ -84,7 +84,7 @@ fn a_sender_a_verdict_and_an_outcome_come_only_from_their_stage_or_the_store() {
     for (name, stage) in [("Sender", "sender/mod.rs"), ("Verdict", "gate/mod.rs"), ("Outcome", "route.rs")] {
         assert_eq!(matching(&format!(r"(struct|enum|type) {name}\b")), [stage]);
         let ways_in = [
-            format!(r"(Deserialize|Default)[^\]]*\]\s*(#\[[^\]]*\]\s*)*pub struct {name}\b"),
+            format!(r"derive\([^)]*(Deserialize|Default)[^\]]*\]\s*(#\[[^\]]*\]\s*)*pub struct {name}\b"),
             format!(r"impl[^{{]*(Deserialize|Default|From)[^{{]* for {name}\b"),
             format!(r"pub struct {name}\b *(\(|\{{[^}}]*)pub\b"),
         ];

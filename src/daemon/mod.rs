@@ -218,8 +218,7 @@ impl Daemon {
                 }
                 tokio::time::sleep(backoff.next()).await;
             }
-            // The next try shows whether it helped.
-            let _ = self.store.make_room(Timestamp::now());
+            self.store.make_room(Timestamp::now()).unwrap_or_else(|error| tracing::warn!("{error}"));
             has_made_room = true;
         }
     }

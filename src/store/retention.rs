@@ -78,9 +78,13 @@ impl Store {
     }
 
     fn shrink_within(&self, patience: Duration) -> Result<()> {
-        if self.has_deleted.get() {
-            self.all("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
-            self.has_deleted.set(!self.empty_log(patience)?);
+        while self.has_deleted.get() {
+            // These pages pass through the log too, so they go in steps that fit the reserve.
+            self.all("PRAGMA incremental_vacuum(1000)", [], |_| Ok(()))?;
+            if !self.empty_log(patience)? {
+                break;
+            }
+            self.has_deleted.set(self.one("SELECT freelist_count > 0 FROM pragma_freelist_count", [])?);
         }
         Ok(())
     }

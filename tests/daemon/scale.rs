@@ -12,7 +12,7 @@ fn peak_mebibytes(daemon: &Running) -> usize {
 }
 
 fn await_judged(home: &Home, mails: usize) {
-    let store = home.state_dir().join("bell");
+    let store = home.state_dir().join("wakeups");
     wait_up_to(Duration::from_secs(900), "all mail is judged", || {
         store.exists() && count(home, "SELECT count(*) FROM feed") == mails as i64
     });
