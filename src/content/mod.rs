@@ -1,6 +1,6 @@
 //! Turns a mail into the text that a person would see.
 //!
-//! Trusts nothing. Only the header block is read in this process; MIME, HTML and PDF are parsed by a worker in a
+//! Trusts nothing. Only the header block is read in this process; all else is parsed by a worker in a
 //! sandbox, whose replies are bounded and checked like mail.
 
 mod worker;
@@ -123,6 +123,16 @@ impl Content {
 
     pub fn links(&self) -> &[Link] {
         &self.transcript.links
+    }
+
+    /// What an e-invoice or a payment code says, if the page that carries it says something else.
+    pub fn invoice_mismatch(&self) -> Option<&str> {
+        self.transcript.mismatch.as_deref()
+    }
+
+    /// Whether some of the text was recognised in a picture.
+    pub fn text_is_recognised(&self) -> bool {
+        self.transcript.is_recognised
     }
 
     /// Whether the HTML shows no text, so that its plain twin was read.

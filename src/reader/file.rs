@@ -15,6 +15,15 @@ const PROGRAM_TYPES: [&str; 7] = [
     "application/x-msdownload",
     "application/x-msi",
 ];
+/// Word, Excel and OpenDocument files that are zip archives, and how the names of their types start.
+const OFFICE_ENDINGS: [&str; 9] = ["docx", "docm", "dotx", "xlsx", "xlsm", "xltx", "odt", "ott", "ods"];
+const OFFICE_TYPES: [&str; 4] = [
+    "application/vnd.openxmlformats-officedocument.",
+    "application/vnd.oasis.opendocument.",
+    "application/vnd.ms-excel",
+    "application/msword",
+];
+const PICTURE_STARTS: [&[u8]; 3] = [b"\x89PNG", b"\xFF\xD8\xFF", b"GIF8"];
 /// An archive with more files than this is a project or a web site, where scripts are ordinary.
 const SMALL_ARCHIVE: usize = 5;
 
@@ -23,6 +32,10 @@ pub(super) enum Kind {
     Text,
     Html,
     Pdf,
+    Office,
+    Picture,
+    /// Read only if it is an e-invoice.
+    Xml,
     Calendar,
     Mail,
     /// Outlook's winmail.dat.
@@ -48,10 +61,13 @@ impl Kind {
         {
             return Self::Program;
         }
+        let is_office =
+            OFFICE_ENDINGS.contains(&&*ending) || OFFICE_TYPES.iter().any(|known| media_type.starts_with(known));
         match (media_type, ending.as_str()) {
             _ if is_mail => Self::Mail,
             _ if start.starts_with(b"%PDF-") => Self::Pdf,
             _ if start.starts_with(b"\x78\x9f\x3e\x22") => Self::Tnef,
+            _ if is_office && ending != "zip" && start.starts_with(b"PK") => Self::Office,
             (_, "zip") | ("application/zip" | "application/x-zip-compressed", "") => Self::Zip,
             ("application/pgp-signature" | "application/pkcs7-signature" | "application/x-pkcs7-signature", _) => {
                 Self::Signature
@@ -62,8 +78,12 @@ impl Kind {
             (_, "eml") => Self::Mail,
             // Markup that we cannot lay out may hide text.
             ("text/rtf" | "text/x-amp-html" | "text/watch-html", _) | (_, "rtf" | "svg") => Self::Other,
+            (_, "xml") => Self::Xml,
+            _ if media_type.ends_with("xml") && !media_type.starts_with("image/") => Self::Xml,
             (_, "txt" | "text" | "md" | "csv" | "log") => Self::Text,
             _ if media_type.starts_with("text/") => Self::Text,
+            _ if PICTURE_STARTS.iter().any(|known| start.starts_with(known)) => Self::Picture,
+            _ if start.trim_prefix("\u{FEFF}".as_bytes()).starts_with(b"<?xml") => Self::Xml,
             _ => Self::Other,
         }
     }

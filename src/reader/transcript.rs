@@ -10,6 +10,10 @@ use crate::facts::Stated;
 
 /// Of visible text, and of each kind of hidden text. A long novel has about as much.
 pub(super) const MAX_TEXT_BYTES: usize = 2 << 20;
+/// How many pictures of one mail tesseract is asked to read.
+pub const MAX_SCANS: usize = 6;
+/// A larger picture is scaled down. A page of A4 then has 220 dots to the inch.
+pub const MAX_PICTURE_SIDE: u32 = 2600;
 const MAX_LISTED: usize = 5000;
 const NAME_CHARS: usize = 200;
 /// What a name can take in UTF-8, with that of the archive around it.
@@ -50,6 +54,9 @@ pub struct Transcript {
     #[serde(deserialize_with = "bounded")]
     pub borrowed: Vec<Range<usize>>,
     pub is_pictures_only: bool,
+    /// What an invoice or a payment code says, if its page says something else.
+    pub mismatch: Option<String>,
+    pub is_recognised: bool,
     pub plain_part_was_used: bool,
     pub is_cut: bool,
     pub bounced_message_id: Option<String>,
@@ -120,6 +127,8 @@ impl Transcript {
         (self.attachments.iter_mut().map(|attachment| &mut attachment.name))
             .chain(self.links.iter_mut().flat_map(|link| [&mut link.text, &mut link.host]))
             .chain(&mut self.programs)
+            .chain(self.stated.iter_mut().flat_map(|stated| stated.account.iter_mut().chain(&mut stated.reference)))
+            .chain(&mut self.mismatch)
             .chain(&mut self.bounced_message_id)
             .chain([&mut self.subject])
             .for_each(|name| cut(name, MAX_NAME_BYTES));

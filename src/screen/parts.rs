@@ -10,11 +10,13 @@ pub fn check(content: &Content) -> impl Iterator<Item = Finding> {
     let unread = content.attachments().iter().filter(|attachment| !attachment.read).map(|attachment| &attachment.name);
     let with_evidence = [
         (FindingKind::ExecutableAttachment, list(content.programs().iter())),
+        (FindingKind::InvoiceMismatch, content.invoice_mismatch().map(Into::into)),
         (FindingKind::Unreadable, content.why_unreadable().map(Into::into)),
         (FindingKind::PartNotRead, list(unread.filter(|name| !content.programs().contains(name)))),
     ];
     let plain = [
         (FindingKind::PlainPartUsed, content.plain_part_was_used()),
+        (FindingKind::TextRecognised, content.text_is_recognised()),
         (FindingKind::MailCut, content.mail_is_cut()),
         (FindingKind::TextCut, content.text_is_cut()),
     ];

@@ -43,6 +43,10 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     report.outcome("address", address(&config, args.accept_address))?;
     permissions::check(&config, &mut report)?;
     report.outcome("sandbox", Worker::check_sandbox().map_err(Into::into))?;
+    match Worker::check_scanner() {
+        Ok(languages) => report.outcome("scans", Ok(format!("tesseract reads them, as {languages}")))?,
+        Err(why) => report.note("scans", format!("not read, since {why}"))?,
+    }
 
     if config.accounts.is_empty() {
         let error = config.missing("[[account]]", "Add one for each mailbox to watch.");

@@ -1,15 +1,22 @@
 //! The process that parses mail, and the parent's side of it.
 //!
 //! The two talk over one socket, in frames: a length, then that many bytes. The worker's first frame is its
-//! [`Sandbox`]. After that each mail is answered by a [`Reply`].
+//! [`Sandbox`]. After that each mail is answered by a [`Reply`], before which the worker may ask for scans.
 
 mod process;
 mod sandbox;
+mod scanner;
 mod serve;
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")),
+    path = "no_system_calls.rs"
+)]
+mod system_calls;
 
 use std::io::{self, Read, Write};
 use std::sync::{OnceLock, mpsc};
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use super::Content;
@@ -24,6 +31,18 @@ const THIS_PROGRAM: &str = "/proc/self/exe";
 /// The argument that makes this program the worker, and the one after it that makes it test its sandbox.
 const WORKER_ARGUMENT: &str = "--content-worker";
 const PROBE_ARGUMENT: &str = "--probe";
+/// In its place: this program shuts itself in and becomes tesseract.
+const SCANNER_ARGUMENT: &str = "--scanner";
+
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Reply(Box<Reply>),
+    /// The grey pixels follow, in no frame. The answer is tesseract's table of words, or empty.
+    Scan {
+        width: u32,
+        height: u32,
+    },
+}
 
 /// The transcript, or the limit that the mail is over.
 type Reply = Result<Transcript, String>;
@@ -77,6 +96,11 @@ impl Worker {
     /// Has a worker try to open a file and a socket, and fails if it can. The result prints as what confines it.
     pub fn check_sandbox() -> Result<Sandbox, WorkerError> {
         Ok(process::Process::start(THIS_PROGRAM, Task::Probe)?.sandbox)
+    }
+
+    /// The languages in which scans are read, or why they are not.
+    pub fn check_scanner() -> Result<String, String> {
+        scanner::Scanner::find(THIS_PROGRAM).map(|scanner| scanner.languages().into())
     }
 }
 

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use super::sandbox::{MAX_MAIL_BYTES, Sandbox};
-use super::{PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, WorkerError, read_frame, write_frame};
+use super::scanner::Scanner;
+use super::{Message, PROBE_ARGUMENT, Reply, WORKER_ARGUMENT, WorkerError, read_frame, write_frame};
 use crate::mail::RawMail;
-use crate::reader::transcript::Transcript;
+use crate::reader::transcript::{MAX_PICTURE_SIDE, MAX_SCANS, Transcript};
 use crate::safe_text::start_of;
 
 /// For a worker that hangs without using the processor, or has turned its own timer off.
@@ -25,11 +26,13 @@ const LONG_JOB: Duration = Duration::from_millis(250);
 pub(super) struct Supervisor {
     program: &'static str,
     worker: Option<Process>,
+    /// Looked for at each scan until it is found.
+    scanner: Option<Scanner>,
 }
 
 impl Supervisor {
     pub fn new(program: &'static str) -> Self {
-        Self { program, worker: None }
+        Self { program, worker: None, scanner: None }
     }
 
     pub fn parse(&mut self, mail: &RawMail) -> Result<Reply, WorkerError> {
@@ -40,7 +43,7 @@ impl Supervisor {
         for _ in 0..2 {
             let mut worker = self.worker.take().map_or_else(|| Process::start(self.program, Task::Parse), Ok)?;
             let started = Instant::now();
-            match worker.exchange(mail) {
+            match self.exchange(&mut worker, mail) {
                 Ok(reply) => {
                     self.worker =
                         Some(worker).filter(|_| mail.bytes().len() < BIG_MAIL_BYTES && started.elapsed() < LONG_JOB);
@@ -53,6 +56,36 @@ impl Supervisor {
             }
         }
         Ok(Err("the parser crashed or ran out of memory".into()))
+    }
+
+    fn exchange(&mut self, worker: &mut Process, mail: &RawMail) -> io::Result<Reply> {
+        worker.deadline = Instant::now() + DEADLINE;
+        write_frame(worker, &postcard::to_stdvec(&mail.arrived()).map_err(io::Error::other)?)?;
+        write_frame(worker, mail.bytes())?;
+        for scans in 0.. {
+            match worker.receive()? {
+                Message::Reply(reply) => return Ok(*reply),
+                Message::Scan { width, height } if scans < MAX_SCANS && width.max(height) <= MAX_PICTURE_SIDE => {
+                    // tesseract has a deadline of its own, and is asked for its languages first.
+                    let left = worker.deadline.saturating_duration_since(Instant::now());
+                    worker.deadline += 2 * DEADLINE;
+                    let mut pixels = Read::by_ref(worker).take(u64::from(width * height));
+                    let table = self.scan(width, height, &mut pixels);
+                    io::copy(&mut pixels, &mut io::sink())?;
+                    worker.deadline = Instant::now() + left;
+                    write_frame(worker, table.unwrap_or_default().as_bytes())?;
+                }
+                Message::Scan { .. } => break,
+            }
+        }
+        Err(io::ErrorKind::InvalidData.into())
+    }
+
+    fn scan(&mut self, width: u32, height: u32, pixels: impl Read) -> Option<String> {
+        let not_read = |why: &dyn std::fmt::Display| tracing::debug!(%why, "a scan is not read");
+        self.scanner =
+            self.scanner.take().or_else(|| Scanner::find(self.program).inspect_err(|why| not_read(why)).ok());
+        self.scanner.as_ref()?.read(width, height, pixels).inspect_err(|why| not_read(why)).ok()
     }
 }
 
@@ -73,7 +106,7 @@ impl Process {
     pub fn start(program: &str, task: Task) -> Result<Self, WorkerError> {
         // A signal to the whole service ends a worker that has not yet begun to ignore it.
         let (mut worker, greeting) =
-            Self::spawn(program, task).or_else(|_| Self::spawn(program, task)).map_err(WorkerError::cannot_start)?;
+            Self::greet(program, task).or_else(|_| Self::greet(program, task)).map_err(WorkerError::cannot_start)?;
         worker.sandbox = greeting.map_err(|fault| WorkerError(start_of(&fault, 500).into()))?;
         if !worker.sandbox.has_seccomp() {
             static WARNED: std::sync::Once = std::sync::Once::new();
@@ -82,31 +115,32 @@ impl Process {
         Ok(worker)
     }
 
-    fn spawn(program: &str, task: Task) -> io::Result<(Self, Result<Sandbox, String>)> {
-        let (socket, theirs) = UnixStream::pair()?;
-        let child = Command::new(program)
-            .arg0("mailmoat")
-            .arg(WORKER_ARGUMENT)
-            .args((task == Task::Probe).then_some(PROBE_ARGUMENT))
-            .env_clear()
-            .envs(std::env::vars_os().filter(|(name, _)| name == "TZ" || name == "TZDIR"))
-            .current_dir("/")
-            // Out of reach of the terminal's Ctrl-C and Ctrl-Z.
-            .process_group(0)
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut worker = Self { child, socket, deadline: Instant::now() + DEADLINE, sandbox: Sandbox::default() };
+    fn greet(program: &str, task: Task) -> io::Result<(Self, Result<Sandbox, String>)> {
+        let mut command = Self::command(program);
+        command.args((task == Task::Probe).then_some(PROBE_ARGUMENT));
+        command.envs(std::env::vars_os().filter(|(name, _)| name == "TZ" || name == "TZDIR"));
+        let mut worker = Self::spawn(command)?;
         let greeting = worker.receive()?;
         Ok((worker, greeting))
     }
 
-    fn exchange(&mut self, mail: &RawMail) -> io::Result<Reply> {
-        self.deadline = Instant::now() + DEADLINE;
-        write_frame(self, &postcard::to_stdvec(&mail.arrived()).map_err(io::Error::other)?)?;
-        write_frame(self, mail.bytes())?;
-        self.receive()
+    pub fn command(program: &str) -> Command {
+        let mut command = Command::new(program);
+        // Its own group is out of reach of the terminal's Ctrl-C and Ctrl-Z.
+        command.arg0("mailmoat").arg(WORKER_ARGUMENT).env_clear().current_dir("/").process_group(0);
+        command
+    }
+
+    /// The socket is its input and its output.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        let theirs = OwnedFd::from(theirs);
+        let child = command.stdin(theirs.try_clone()?).stdout(theirs).stderr(Stdio::null()).spawn()?;
+        Ok(Self { child, socket, deadline: Instant::now() + DEADLINE, sandbox: Sandbox::default() })
+    }
+
+    pub fn end_input(&self) -> io::Result<()> {
+        self.socket.shutdown(std::net::Shutdown::Write)
     }
 
     fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {

@@ -1,19 +1,24 @@
 //! Takes everything from the worker but its memory and its socket to the parent.
 //!
 //! seccomp alone is enough, as it allows no call that opens anything. Landlock, which denies every file and TCP,
-//! is the second wall. With neither, no mail is parsed.
+//! is the second wall. With neither, no mail is parsed. tesseract has to open its libraries and its data, so it runs
+//! only behind both.
 
 use std::fmt;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::path::PathBuf;
 
-use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetStatus, Scope};
+use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope};
 use rustix::process::{Resource, Rlimit, Signal};
 use serde::{Deserialize, Serialize};
+
+use super::system_calls;
 
 pub(super) const MAX_MAIL_BYTES: usize = 500 << 20;
 const MEMORY_BYTES: u64 = 1 << 30;
 /// Processor time, so that a busy machine does not count against the mail.
 const SECONDS_PER_MAIL: libc::time_t = 10;
+const SECONDS_PER_SCAN: u64 = 30;
 
 /// What confines the worker.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -59,14 +64,9 @@ pub(super) fn enter(socket: BorrowedFd) -> Result<Sandbox, String> {
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL)).map_err(failed)?;
     rustix::thread::set_name(c"mailmoat-worker").map_err(failed)?;
     // Landlock needs a file descriptor, so it comes before the limit on those.
-    let landlock = deny_files().unwrap_or(false);
-    for (resource, most) in
-        [(Resource::As, MEMORY_BYTES), (Resource::Core, 0), (Resource::Nofile, 0), (Resource::Nproc, 0)]
-    {
-        let most = Some(rustix::process::getrlimit(resource).current.map_or(most, |current| current.min(most)));
-        rustix::process::setrlimit(resource, Rlimit { current: most, maximum: most }).map_err(failed)?;
-    }
-    match deny_system_calls(socket) {
+    let landlock = deny_files_but([]).unwrap_or(false);
+    limit([(Resource::Nofile, 0)]).map_err(failed)?;
+    match system_calls::allow_socket(socket.as_raw_fd()) {
         Ok(()) => Ok(Sandbox { seccomp: true, landlock }),
         Err(_) if landlock => Ok(Sandbox { seccomp: false, landlock }),
         Err(error) => Err(format!(
@@ -74,6 +74,29 @@ pub(super) fn enter(socket: BorrowedFd) -> Result<Sandbox, String> {
              Use a kernel or container that allows one of them"
         )),
     }
+}
+
+/// For a program that is about to be started, and may read and run these paths alone.
+pub(super) fn enter_for_program(readable: impl IntoIterator<Item = PathBuf>) -> Result<(), String> {
+    let failed =
+        |error: &dyn fmt::Display| format!("it cannot be confined ({error}). Use a kernel with Landlock and seccomp");
+    ignore_shutdown_signals();
+    rustix::process::set_parent_process_death_signal(Some(Signal::KILL)).map_err(|error| failed(&error))?;
+    if !deny_files_but(readable).map_err(|error| failed(&error))? {
+        return Err(failed(&"no Landlock"));
+    }
+    limit([(Resource::Cpu, SECONDS_PER_SCAN), (Resource::Fsize, 0)]).map_err(|error| failed(&error))?;
+    system_calls::allow_program().map_err(|error| failed(&error))
+}
+
+fn limit<const N: usize>(own: [(Resource, u64); N]) -> rustix::io::Result<()> {
+    for (resource, most) in
+        [(Resource::As, MEMORY_BYTES), (Resource::Core, 0), (Resource::Nproc, 0)].into_iter().chain(own)
+    {
+        let most = Some(rustix::process::getrlimit(resource).current.map_or(most, |current| current.min(most)));
+        rustix::process::setrlimit(resource, Rlimit { current: most, maximum: most })?;
+    }
+    Ok(())
 }
 
 /// A service manager signals every process of the service. The parent decides when the worker ends.
@@ -94,53 +117,12 @@ pub(super) fn restart_timer() {
     unsafe { libc::setitimer(libc::ITIMER_PROF, &raw const timer, std::ptr::null_mut()) };
 }
 
-/// A rule set with no rules. An older kernel enforces as much of it as it knows.
-fn deny_files() -> Result<bool, landlock::RulesetError> {
+/// An older kernel enforces as much of it as it knows.
+fn deny_files_but(readable: impl IntoIterator<Item = PathBuf>) -> Result<bool, landlock::RulesetError> {
     let rules = Ruleset::default()
         .handle_access(AccessFs::from_all(ABI::V6))?
         .handle_access(AccessNet::from_all(ABI::V6))?
         .scope(Scope::from_all(ABI::V6))?;
-    Ok(rules.create()?.restrict_self()?.ruleset != RulesetStatus::NotEnforced)
-}
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64"))]
-fn deny_system_calls(socket: BorrowedFd) -> Result<(), Box<dyn std::error::Error>> {
-    use std::os::fd::AsRawFd;
-
-    use seccompiler::{
-        BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
-    };
-
-    let only_if = |argument, comparison, value| {
-        SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])
-    };
-    let on_socket = only_if(0, SeccompCmpOp::Eq, socket.as_raw_fd().try_into()?)?;
-    let not_executable = only_if(2, SeccompCmpOp::MaskedEq(libc::PROT_EXEC.try_into()?), 0)?;
-    let always = [
-        libc::SYS_brk,
-        libc::SYS_munmap,
-        libc::SYS_mremap,
-        libc::SYS_madvise,
-        libc::SYS_futex,
-        libc::SYS_getrandom,
-        libc::SYS_clock_gettime,
-        libc::SYS_setitimer,
-        // A crash has to be able to end the process.
-        libc::SYS_rt_sigaction,
-        libc::SYS_rt_sigprocmask,
-        libc::SYS_rt_sigreturn,
-        libc::SYS_exit,
-        libc::SYS_exit_group,
-    ];
-    let rules = (always.into_iter().map(|call| (call, Vec::new())))
-        .chain([libc::SYS_read, libc::SYS_write].map(|call| (call, vec![on_socket.clone()])))
-        .chain([libc::SYS_mmap, libc::SYS_mprotect].map(|call| (call, vec![not_executable.clone()])));
-    let refuse = SeccompAction::Errno(libc::EPERM.try_into()?);
-    let filter = SeccompFilter::new(rules.collect(), refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")))]
-fn deny_system_calls(_socket: BorrowedFd) -> Result<(), Box<dyn std::error::Error>> {
-    Err("no filter for this processor".into())
+    let readable = landlock::path_beneath_rules(readable, AccessFs::from_read(ABI::V6));
+    Ok(rules.create()?.add_rules(readable)?.restrict_self()?.ruleset != RulesetStatus::NotEnforced)
 }

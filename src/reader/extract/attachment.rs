@@ -47,7 +47,7 @@ impl Walk {
                 !text.contains('\0') && self.attach_text(&name, &text)
             }
             Kind::Html => self.html(bytes, charset).is_ok_and(|text| self.attach_text(&name, &text)),
-            Kind::Pdf => self.pdf(&name, bytes),
+            Kind::Pdf | Kind::Office | Kind::Picture | Kind::Xml => self.document(&name, kind, bytes, charset),
             Kind::Calendar => self.calendar(&decode::text(bytes, charset)),
             Kind::Zip => {
                 if let Some(program) = file::program_in_zip(bytes) {
@@ -63,21 +63,12 @@ impl Walk {
     }
 
     /// Whether there was any.
-    fn attach_text(&mut self, name: &str, text: &str) -> bool {
+    pub(super) fn attach_text(&mut self, name: &str, text: &str) -> bool {
         let text = text.trim_start();
         if !text.is_empty() {
             self.transcript.show_and_prompt(&format!("[Attachment: {name}]\n{text}"));
         }
         !text.is_empty()
-    }
-
-    fn pdf(&mut self, name: &str, bytes: &[u8]) -> bool {
-        let Some(text) = self.pdfs.read(bytes) else { return false };
-        self.transcript.conceal(&text.concealed);
-        self.transcript.set_aside(&text.recognised);
-        let has_text = self.attach_text(name, &text.visible);
-        self.transcript.is_cut |= has_text && text.is_cut;
-        has_text
     }
 
     /// Outlook writes the body as plain text beside winmail.dat, so the copy inside counts only where that is missing.

@@ -1,6 +1,7 @@
 //! Walks the parts of a mail as a client does, and sorts their text into shown and hidden. Runs in the worker.
 
 mod attachment;
+mod documents;
 mod invitation;
 mod repeats;
 
@@ -13,7 +14,7 @@ use super::html::{self, HiddenKind};
 use super::mime::{Parser, Part};
 use super::transcript::{MAX_TEXT_BYTES, Transcript};
 use super::trim::{self, Thread};
-use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, pdf, report};
+use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, report};
 use crate::safe_text::secrets;
 use repeats::Vocabulary;
 
@@ -65,7 +66,7 @@ struct Walk {
     is_report: bool,
     html_bytes: usize,
     events: usize,
-    pdfs: pdf::Reader,
+    documents: documents::Documents,
 }
 
 impl Walk {
@@ -123,7 +124,7 @@ impl Walk {
         }
         // Logos and the like are part of the page, not attachments.
         let (pictures, others): (Vec<_>, _) = others.partition(|other| other.media_type.starts_with("image/"));
-        pictures.into_iter().for_each(|picture| drop(self.classify(picture)));
+        pictures.into_iter().for_each(|picture| self.inline_picture(picture, start));
         self.twins(others.into_iter(), start)
     }
 

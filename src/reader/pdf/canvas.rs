@@ -1,28 +1,43 @@
 //! Notes what one page draws, and works out which glyphs can be seen in the end. No pixel is computed.
 
-use hayro_interpret::font::{self, GlyphRun};
-use hayro_interpret::hayro_cmap::BfString;
-use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
+use hayro_interpret::font::GlyphRun;
+use hayro_interpret::kurbo::{BezPath, PathSeg, Point, Rect, Shape};
 use hayro_interpret::{
-    BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
+    BlendMode, CacheKey, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint, SoftMask,
 };
 
 use super::MAX_MARKS;
-use super::lines::Glyph;
+use super::glyph::Glyph;
+use crate::reader::document::{Colour, MIN_CONTRAST, MIN_POINTS as MIN_HEIGHT, PAPER, contrast};
 
-const UNITS_PER_EM: f64 = 1000.0;
-/// In points. The smallest small print has four.
-const MIN_HEIGHT: f64 = 2.5;
+/// In points.
 const MIN_WIDTH: f64 = 1.0;
-/// The least difference from the background, in any of red, green and blue, from 0 to 1.
-const MIN_CONTRAST: f32 = 0.08;
-const PAPER: Colour = [1.0; 3];
+/// A QR code is at least so many points wide, and its squares take so many steps to draw.
+const CODE_SIDE: f64 = 28.0;
+const CODE_STEPS: usize = 200;
 /// So many comparisons of a glyph with a shape take as long as drawing a mark.
 const COMPARISONS_PER_MARK: usize = 200;
 /// Each form opens a clip, and entering a form is what takes the time.
 const MARKS_PER_CLIP: usize = 4;
 
-type Colour = [f32; 3];
+/// All that is known of a page without its pixels.
+#[derive(Default)]
+pub(super) struct Drawn {
+    pub seen: Vec<Glyph>,
+    pub unseen: Vec<Glyph>,
+    /// The bounds of thin lines.
+    pub rules: Vec<Rect>,
+    pub artwork: Vec<Artwork>,
+    /// What it takes to unpack the pictures.
+    pub pixels: u64,
+}
+
+/// A picture, or the drawings that are fine enough to be a QR code or letters.
+pub(super) struct Artwork {
+    pub bounds: Rect,
+    /// The same for the same artwork in the same place.
+    pub key: u128,
+}
 
 #[derive(Clone, Copy)]
 struct Ink {
@@ -67,7 +82,9 @@ pub(super) struct Canvas<'m> {
     outer_groups: Vec<Group>,
     patches: Vec<Patch>,
     runs: Vec<Run>,
-    has_picture: bool,
+    drawn: Drawn,
+    /// The fine shapes, and their steps.
+    detail: Option<(Artwork, usize)>,
     marks: &'m mut usize,
 }
 
@@ -80,31 +97,38 @@ impl<'m> Canvas<'m> {
             outer_groups: Vec::new(),
             patches: Vec::new(),
             runs: Vec::new(),
-            has_picture: false,
+            drawn: Drawn::default(),
+            detail: None,
             marks,
         }
     }
 
-    pub fn has_picture(&self) -> bool {
-        self.has_picture
+    /// Adds text that the viewer draws, in no colour if it does not.
+    pub fn write(&mut self, glyphs: Vec<Glyph>, colour: Option<Colour>, clip: Rect) {
+        self.spend(glyphs.iter().flat_map(|glyph| &glyph.text).map(String::len).sum());
+        let inks = Vec::from_iter(colour.map(|colour| Ink { colour: Some(colour), opacity: 1.0 }));
+        self.runs.push(Run { glyphs, inks, clip: clip.intersect(self.clip.bounds), patches_below: self.patches.len() });
     }
 
-    /// Calls `sort` with each glyph, and whether it can be seen.
-    pub fn sort_glyphs(mut self, mut sort: impl FnMut(&Glyph, bool)) {
+    pub fn finish(mut self) -> Drawn {
         let glyphs: usize = self.runs.iter().map(|run| run.glyphs.len()).sum();
         let segments: usize =
             self.patches.iter().flat_map(|patch| &patch.outline).map(|(path, _)| path.elements().len()).sum();
         self.spend(glyphs.saturating_mul(self.patches.len() + segments) / COMPARISONS_PER_MARK);
-        for run in &self.runs {
-            run.glyphs.iter().for_each(|glyph| sort(glyph, self.can_see(run, glyph)));
+        for mut run in std::mem::take(&mut self.runs) {
+            for glyph in std::mem::take(&mut run.glyphs) {
+                if self.can_see(&run, &glyph) { &mut self.drawn.seen } else { &mut self.drawn.unseen }.push(glyph);
+            }
         }
+        if let Some((detail, CODE_STEPS..)) = self.detail.take() {
+            self.add_artwork(detail);
+        }
+        self.drawn
     }
 
     fn can_see(&self, run: &Run, glyph: &Glyph) -> bool {
         let centre = glyph.centre();
-        let width = glyph.along.hypot();
-        // A slanted em is as high as its area says.
-        let is_legible = width >= MIN_WIDTH && glyph.along.cross(glyph.up).abs() / width >= MIN_HEIGHT;
+        let is_legible = glyph.along.hypot() >= MIN_WIDTH && glyph.height() >= MIN_HEIGHT;
         let is_in_view = run.clip.contains(centre) && run.clip.size().min_side() >= MIN_HEIGHT;
         let (below, above) = self.patches.split_at(run.patches_below);
         let paint_over = |colour, patches: &[Patch]| {
@@ -113,13 +137,12 @@ impl<'m> Canvas<'m> {
         let background = paint_over(Some(PAPER), below);
         let shines_through: f32 =
             above.iter().filter(|patch| patch.covers(centre)).map(|patch| 1.0 - patch.ink.opacity).product();
-        let contrast = |ink: &Ink| match ink.colour.zip(background) {
-            Some((ink, background)) => ink.iter().zip(background).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max),
-            None => 1.0,
-        };
         is_legible
             && is_in_view
-            && run.inks.iter().any(|ink| contrast(ink) * ink.opacity * shines_through >= MIN_CONTRAST)
+            && run
+                .inks
+                .iter()
+                .any(|ink| contrast(ink.colour, background) * ink.opacity * shines_through >= MIN_CONTRAST)
     }
 
     fn spend(&mut self, marks: usize) {
@@ -153,11 +176,39 @@ impl<'m> Canvas<'m> {
         }
     }
 
+    fn add_artwork(&mut self, Artwork { bounds, key }: Artwork) {
+        let bounds = bounds.intersect(self.clip.bounds);
+        if bounds.size().min_side() >= CODE_SIDE {
+            self.drawn.artwork.push(Artwork { bounds, key: (key, bounds).cache_key() });
+        }
+    }
+
+    fn add_detail(&mut self, bounds: Rect, key: u128, steps: usize) {
+        let (detail, all_steps) = self.detail.get_or_insert((Artwork { bounds, key: 0 }, 0));
+        *detail = Artwork { bounds: detail.bounds.union(bounds), key: (detail.key, (bounds, key)).cache_key() };
+        *all_steps += steps;
+    }
+
+    /// Notes the lines that may part cells or strike text, and the small shapes that may make up a code.
+    fn trace(&mut self, path: &BezPath, is_stroked: bool) {
+        let (bounds, steps) = (path.bounding_box(), path.elements().len());
+        let (short, long) = (bounds.size().min_side(), bounds.size().max_side());
+        if is_stroked && steps < CODE_STEPS {
+            let lines = path.segments().filter(|segment| matches!(segment, PathSeg::Line(_)));
+            let lines = lines.map(|line| line.bounding_box());
+            self.drawn.rules.extend(lines.filter(|line| line.size().min_side() < CODE_SIDE / 2.0));
+        } else if short < MIN_HEIGHT && long > MIN_HEIGHT {
+            self.drawn.rules.push(bounds);
+        }
+        if steps >= CODE_STEPS || !is_stroked && (0.7..CODE_SIDE / 2.0).contains(&short) && long < 20.0 * short {
+            self.add_detail(bounds, path.area().to_bits().into(), steps);
+        }
+    }
+
     fn fill(&mut self, path: BezPath, props: &DrawProps, rule: FillRule) {
         let is_solid = props.soft_mask.is_none()
             && props.blend_mode == BlendMode::Normal
             && matches!(props.paint, Paint::Color(_));
-        let path = props.transform * path;
         self.add_patch(
             path.bounding_box(),
             (!is_rectangle(&path)).then_some((path, rule)),
@@ -170,14 +221,17 @@ impl<'m> Canvas<'m> {
 impl<'a> Device<'a> for Canvas<'_> {
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         self.spend(1 + path.elements().len() / 16);
+        let (path, ink) = (props.transform * path, self.ink(&props.paint));
+        if contrast(ink.colour, Some(PAPER)) * ink.opacity >= MIN_CONTRAST && !matches!(mode, DrawMode::Invisible) {
+            self.trace(&path, matches!(mode, DrawMode::Stroke(_)));
+        }
         if let DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) = mode {
-            self.fill(path.clone(), &props, *rule);
+            self.fill(path, &props, *rule);
         }
     }
 
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
         self.spend(1);
-        self.has_picture = true;
         let is_solid = match &image {
             Image::Raster(picture) => {
                 !["SMask", "Mask", "SMaskInData"].iter().any(|key| picture.stream().dict().contains_key(key.as_bytes()))
@@ -185,12 +239,18 @@ impl<'a> Device<'a> for Canvas<'_> {
             Image::Stencil(_) => false,
         };
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
-        self.add_patch(
-            props.transform.transform_rect_bbox(pixels),
-            None,
-            Ink { colour: None, opacity: self.group.opacity },
-            is_solid,
-        );
+        let bounds = props.transform.transform_rect_bbox(pixels);
+        self.add_patch(bounds, None, Ink { colour: None, opacity: self.group.opacity }, is_solid);
+        if bounds.size().min_side() >= CODE_SIDE {
+            self.add_artwork(Artwork { bounds, key: image.cache_key() });
+        } else {
+            // Some scanners store a page in strips, and some programs a code square by square.
+            self.add_detail(bounds, image.cache_key(), CODE_STEPS / 10);
+        }
+        // A scan in black and white is large, and quick to unpack.
+        let has_shades =
+            matches!(&image, Image::Raster(picture) if picture.stream().dict().get("BitsPerComponent") != Some(1u8));
+        self.drawn.pixels = self.drawn.pixels.saturating_add(pixels.area() as u64 / if has_shades { 1 } else { 8 });
     }
 
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
@@ -199,7 +259,7 @@ impl<'a> Device<'a> for Canvas<'_> {
         let is_painted = !matches!(mode, DrawMode::Invisible) && props.soft_mask.is_none() && !self.group.is_masked;
         let ink = is_painted.then(|| self.ink(&props.paint));
         let glyphs: Vec<_> =
-            run.glyphs().iter().map(|glyph| place(glyph, props.transform * glyph.transform())).collect();
+            run.glyphs().iter().map(|glyph| Glyph::place(glyph, props.transform * glyph.transform())).collect();
         let start = |glyphs: &[Glyph]| glyphs.first().map(|glyph| (glyph.origin, glyph.text.clone(), glyphs.len()));
         match self.runs.last_mut() {
             // Text that is filled and stroked comes twice.
@@ -271,27 +331,4 @@ impl Patch {
 
 fn is_rectangle(path: &BezPath) -> bool {
     path.elements().len() <= 6 && path.area().abs() >= path.bounding_box().area() * 0.99
-}
-
-fn place(glyph: &font::Glyph, transform: Affine) -> Glyph {
-    let text = glyph.as_unicode().map(|text| match text {
-        BfString::Char(c) => c.to_string(),
-        BfString::String(text) => text,
-    });
-    let (width, em) = match glyph {
-        font::Glyph::Outline(outline) => (outline.advance_width(), UNITS_PER_EM),
-        // Such a font has a scale of its own, which shows only in its widths.
-        font::Glyph::Type3(drawn) => {
-            (drawn.advance_width(), f64::from(drawn.advance_width().unwrap_or(0.0)).max(UNITS_PER_EM))
-        }
-    };
-    let origin = transform * Point::ZERO;
-    let vector = |x: f64, y: f64| -> Vec2 { transform * Point::new(x, y) - origin };
-    Glyph {
-        text,
-        origin,
-        advance: vector(width.map_or(em / 2.0, f64::from), 0.0),
-        along: vector(em, 0.0),
-        up: vector(0.0, em),
-    }
 }
