@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::terminal::{self, GOOD, STRONG};
-use crate::config::{Account, Config, ConfigError};
+use crate::config::{Account, Config, ConfigError, Provider};
 use crate::mailbox::Survey;
+use crate::net::advice;
 use crate::net::oauth::{Instruction, Tokens};
 use crate::state_dir::StateDir;
 
@@ -50,15 +51,22 @@ pub async fn sign_in(account: &Account, state_dir: &Path, prefer_browser: bool) 
         return Err(ConfigError(message).into());
     }
     let address = &account.address;
+    // Microsoft shows these errors in the browser alone, while we wait.
+    let hint = |code: &str| {
+        let advice = advice(code).filter(|_| account.provider == Some(Provider::Outlook));
+        advice.map_or_default(|advice| format!("\n\nThe page may end with {advice}"))
+    };
     let show = |instruction: Instruction| {
         terminal::remark(match instruction {
             Instruction::EnterCode { page, code } => format!(
                 "To sign in as {address}, open this page on any device:\n\n  {page}\n\n\
-                 and enter the code {STRONG}{code}{STRONG:#}. Waiting…"
+                 and enter the code {STRONG}{code}{STRONG:#}. Waiting…{}",
+                hint("AADSTS53003")
             ),
             Instruction::Open { page } => format!(
                 "To sign in as {address}, open this page:\n\n  {page}\n\n\
-                 A browser on another machine ends at an address that does not load. Paste that address here."
+                 A browser on another machine ends at an address that does not load. Paste that address here.{}",
+                hint("AADSTS50011")
             ),
         });
     };

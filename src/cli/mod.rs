@@ -43,7 +43,7 @@ const FIRST_STEPS: &str = "First steps: `mailmoat init`, `mailmoat check`, then 
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a config, and test the login
+    /// Write a config, or add a mailbox to it, and test the login
     Init(init::Args),
     /// Sign in with OAuth2
     Login(login::Args),

@@ -9,12 +9,16 @@ use serde::Serialize;
 
 use super::row::{self, local_time};
 use super::terminal::{self, BAD, GOOD};
-use crate::config::Config;
+use crate::config::{Account, Config};
 use crate::daemon;
+use crate::state_dir::StateDir;
 use crate::store::{Health, State, Store, Usage};
 
 /// Longer than any keepalive, DNS wait or roll-up, and than the period of an hourly `run --once`.
 const STALE: SignedDuration = SignedDuration::from_mins(75);
+
+/// With less, the daemon cannot set its reserve aside again, and takes no mail in.
+const LEAST_ROOM: u64 = 8 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,21 +58,23 @@ pub fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
     let (state, store) = super::existing_store(config)?.with_context(|| {
         format!("mailmoat has not run yet: there is no store in {}. Start `mailmoat run`.", folder.display())
     })?;
-    let status = Status::read(&store, config, state.daemon_is_running())?;
+    let status = Status::read(&store, config, &state)?;
     let out = &mut terminal::stdout();
-    if args.json {
-        row::write_json(out, &status)?;
-    } else {
-        status.write(out)?;
+    match if args.json { row::write_json(out, &status) } else { status.write(out) } {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        // The exit code has to tell the truth, even to `status | head -1`.
+        _ => Ok(super::exit_code(status.healthy)),
     }
-    Ok(super::exit_code(status.healthy))
 }
 
 impl Status {
-    fn read(store: &Store, config: &Config, running: bool) -> anyhow::Result<Self> {
+    fn read(store: &Store, config: &Config, state: &StateDir) -> anyhow::Result<Self> {
         let now = ZonedDateTime::now();
         let is_stale = |since: Timestamp| now.timestamp().duration_since(since) > STALE;
-        let mut parts: Vec<_> = store.health()?.into_iter().map(|health| part(health, is_stale)).collect();
+        let poll_interval = config.accounts.iter().filter_map(Account::poll_interval).max().unwrap_or_default();
+        let is_unpolled = |last: Timestamp| is_stale(last + poll_interval);
+        let mut parts: Vec<_> = store.health()?.into_iter().map(|health| part(health, is_unpolled)).collect();
+        parts.extend(full_disk(state));
         if !parts.iter().any(|part| daemon::is_folder(&part.name)) {
             parts.push(Part::new("polling", false, "no folder has been polled yet".into()));
         }
@@ -98,7 +104,7 @@ impl Status {
         let served = store.schedule_served()?.unwrap_or(now.timestamp());
         Ok(Self {
             healthy: parts.iter().all(|part| part.ok),
-            running,
+            running: state.daemon_is_running(),
             parts,
             waiting,
             for_digest: store.count(State::ForDigest)?,
@@ -127,6 +133,13 @@ impl Status {
         }
         Ok(())
     }
+}
+
+/// The daemon may have no room left to say so itself.
+fn full_disk(state: &StateDir) -> Option<Part> {
+    let disk = rustix::fs::statvfs(state.path()).ok().filter(|disk| disk.f_blocks > 0)?;
+    let is_full = disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_ROOM || disk.f_files > 0 && disk.f_favail == 0;
+    is_full.then(|| Part::new("disk", false, format!("{} is full. Free some disk space.", state.path().display())))
 }
 
 fn part(Health { part, worked, failing }: Health, is_stale: impl Fn(Timestamp) -> bool) -> Part {

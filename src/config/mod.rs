@@ -38,6 +38,7 @@ pub struct Config {
     pub model: Option<ModelConfig>,
     pub warden: Option<ModelConfig>,
     pub dns: Dns,
+    pub history: History,
     pub digest: Digest,
     pub alerts: Alerts,
     pub feed: Feed,
@@ -78,6 +79,19 @@ fn name_server<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Sock
         .or_else(|_| text.parse().map(|ip| SocketAddr::new(ip, 53)))
         .map(Some)
         .map_err(|_| serde::de::Error::custom("write an IP address, such as \"127.0.0.1:53\""))
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct History {
+    /// How much old mail is learned from.
+    pub months: u16,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { months: 12 }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

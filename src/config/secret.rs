@@ -20,14 +20,19 @@ pub enum SecretSource {
 pub struct SecretError(String);
 
 impl SecretSource {
-    /// The first line, without its line end.
+    /// The first line, without the blanks that copying leaves around it.
     pub async fn read(&self) -> Result<SecretString, SecretError> {
+        Ok(self.read_verbatim().await?.expose_secret().trim().into())
+    }
+
+    /// The first line, without its line end.
+    pub async fn read_verbatim(&self) -> Result<SecretString, SecretError> {
         let (whole, origin) = match self {
             Self::File(path) => (read_file(path)?, path.display().to_string()),
             Self::Command(words) => (run(words).await?, "the output of password_command".into()),
         };
         match whole.expose_secret().trim_start_matches('\u{feff}').lines().next() {
-            Some(line) if !line.is_empty() => Ok(line.into()),
+            Some(line) if !line.trim().is_empty() => Ok(line.into()),
             _ => Err(SecretError(format!("{origin} is empty. Put the secret on its first line."))),
         }
     }

@@ -4,15 +4,38 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::stage::{RECONNECT, RELOGIN, Stage, unless_stuck};
+use super::stage::{Backoff, RECONNECT, RELOGIN, Stage, unless_stuck};
 use super::{Daemon, Mode, vitals};
 use crate::config::Account;
 use crate::mailbox::Watch;
 use crate::net::Failure;
 
 /// Long enough for the largest mail on a slow line.
-const FETCH_STUCK: Duration = Duration::from_hours(1);
+pub const FETCH_STUCK: Duration = Duration::from_hours(1);
 const WAIT_STUCK: Duration = Duration::from_mins(30);
+
+/// The pauses after an account's failures.
+pub struct Retries {
+    reconnect: Backoff,
+    relogin: Backoff,
+}
+
+impl Retries {
+    pub const NONE: Self = Self { reconnect: RECONNECT, relogin: RELOGIN };
+
+    pub fn pause_after(&mut self, failure: &Failure) -> Duration {
+        match failure {
+            Failure::Unreachable(_) => self.reconnect.next(),
+            Failure::Refused(_) => self.relogin.next(),
+            Failure::Setup(_) => self.reconnect.next() * 10,
+        }
+    }
+}
+
+/// When a wait for news counts as stuck.
+pub fn longest_wait(account: &Account) -> Duration {
+    WAIT_STUCK + account.poll_interval().unwrap_or_default()
+}
 
 pub struct Follower<'a> {
     account: &'a Account,
@@ -31,35 +54,25 @@ impl<'a> Follower<'a> {
     }
 
     pub async fn run(mut self, daemon: &Daemon) -> anyhow::Result<()> {
-        let (mut reconnect, mut relogin) = (RECONNECT, RELOGIN);
+        let mut retries = Retries::NONE;
         loop {
-            let mut result = self.catch_up(daemon).await?;
-            if result.is_ok() {
-                daemon.report(&self.part, None).await?;
-                if daemon.mode == Mode::Once {
-                    break;
-                }
-                let wait = unless_stuck(&self.part, WAIT_STUCK, self.watch.wait());
-                result = self.stage.idle_during(&daemon.sending, wait).await?;
+            let outcome = self.catch_up(daemon).await?;
+            daemon.report(&self.part, outcome.as_ref().err().map(ToString::to_string).as_deref()).await?;
+            if let Err(Failure::Setup(_)) = outcome {
+                daemon.vitals.note_setup_fault();
             }
-            let Err(error) = result else {
-                reconnect.reset();
-                relogin.reset();
-                continue;
-            };
-            daemon.report(&self.part, Some(&error.to_string())).await?;
-            let pause = match error {
-                Failure::Unreachable(_) => reconnect.next(),
-                Failure::Refused(_) => relogin.next(),
-                Failure::Setup(_) => {
-                    daemon.vitals.note_setup_fault();
-                    reconnect.next() * 10
+            match outcome {
+                _ if daemon.mode == Mode::Once => break,
+                Ok(()) => {
+                    retries = Retries::NONE;
+                    let wait = unless_stuck(&self.part, longest_wait(self.account), self.watch.wait());
+                    self.stage.idle_during(&daemon.sending, wait).await?;
                 }
-            };
-            if daemon.mode == Mode::Once {
-                break;
+                Err(failure) => {
+                    let pause = tokio::time::timeout(retries.pause_after(&failure), daemon.woken.notified());
+                    let _ = self.stage.idle_during(&daemon.sending, pause).await;
+                }
             }
-            let _ = self.stage.idle_during(&daemon.sending, tokio::time::timeout(pause, daemon.woken.notified())).await;
         }
         self.watch.close().await;
         self.stage.idle_during(&daemon.sending, std::future::pending()).await
@@ -69,7 +82,8 @@ impl<'a> Follower<'a> {
     async fn catch_up(&mut self, daemon: &Daemon) -> anyhow::Result<Result<(), Failure>> {
         loop {
             let cursor = daemon.store.cursor(self.account, self.watch.folder())?;
-            let batch = match unless_stuck(&self.part, FETCH_STUCK, self.watch.fetch(cursor.as_ref())).await? {
+            let others = if cursor.is_none() { daemon.store.cursors(self.account)? } else { Vec::new() };
+            let batch = match unless_stuck(&self.part, FETCH_STUCK, self.watch.fetch(cursor.as_ref(), &others)).await? {
                 Ok(Some(batch)) => batch,
                 other => return Ok(other.map(drop)),
             };

@@ -31,7 +31,7 @@ pub use vitals::is_folder;
 
 use crate::config::{Config, ConfigError};
 use crate::feed::FeedFile;
-use crate::mailbox::Watch;
+use crate::mailbox::{Connections, Watch};
 use crate::notice::Key;
 use crate::outbox::Outbox;
 use crate::pipeline::{Examiner, Judge};
@@ -93,10 +93,10 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
             state.path().display()
         )
     })?;
-    let watches: Vec<_> = (config.accounts.iter().enumerate())
-        .flat_map(|(index, account)| {
-            Watch::all(account, state.path(), config.limits.mail_bytes()).into_iter().map(move |watch| (index, watch))
-        })
+    let connections: Vec<_> =
+        config.accounts.iter().map(|it| Connections::new(it, state.path(), config.limits.mail_bytes())).collect();
+    let watches: Vec<_> = (config.accounts.iter().zip(connections).enumerate())
+        .flat_map(|(index, (account, it))| Watch::all(account, &it).into_iter().map(move |watch| (index, watch)))
         .collect();
     let daemon = Rc::new(Daemon {
         store: Store::open_verified(&state)?,

@@ -6,43 +6,13 @@ use async_imap::imap_proto::{AttributeValue, MailboxDatum, NameAttribute, Respon
 use jiff::Timestamp;
 
 use super::Failure;
+use super::folders::Listed;
 use super::session::{Completion, FolderState, Session, is_passing};
 use super::wire::Text;
-use crate::net::server_words;
+use crate::net::{advice, server_words};
 
 /// A server that understates sizes cannot make one command hold more than this, beyond a single mail.
 const MAX_HELD_BYTES: usize = 8 << 20;
-
-/// A folder as the server lists it.
-#[derive(Clone)]
-pub struct Listed {
-    /// In modified UTF-7 (RFC 3501, 5.1.3).
-    wire_name: String,
-    /// Such as `\Junk` (RFC 6154).
-    pub special_use: Option<&'static str>,
-}
-
-impl Listed {
-    pub fn inbox() -> Self {
-        Self { wire_name: "INBOX".into(), special_use: None }
-    }
-
-    pub fn name(&self) -> String {
-        // A careless server leaves the "&" of "R&D-2" as it is.
-        encodify::utf7::IMAP.decode(&self.wire_name).unwrap_or_else(|_| self.wire_name.clone())
-    }
-
-    /// The folder that the config means by `name`: by exact name or special use, else whatever the letter case.
-    pub fn find<'a>(folders: &'a [Self], name: &str) -> Option<&'a Self> {
-        let exact = |folder: &&Self| {
-            folder.name() == name
-                || folder.wire_name == name
-                || folder.special_use.is_some_and(|special| special.eq_ignore_ascii_case(name))
-        };
-        let alike = |folder: &&Self| folder.name().to_lowercase() == name.to_lowercase();
-        folders.iter().find(exact).or_else(|| folders.iter().find(alike))
-    }
-}
 
 /// What the server told of one mail. Any part may be missing.
 #[derive(Debug, Default)]
@@ -68,6 +38,13 @@ pub struct Page {
     pub completion: Completion,
 }
 
+impl Page {
+    /// The mails, unless some may be missing.
+    pub fn whole(self, session: &Session) -> Result<BTreeMap<u32, Attributes>, Failure> {
+        self.completion.map(|()| self.mails).map_err(|said| session.turned_away(&said))
+    }
+}
+
 impl Session {
     /// The folders that can hold mail.
     pub async fn list(&mut self) -> Result<Vec<Listed>, Failure> {
@@ -80,7 +57,8 @@ impl Session {
                 let special_use = folder.name_attributes.iter().find_map(special_use);
                 // The parser leaves a quoted string's escapes in place.
                 let wire_name = folder.name.replace("\\\"", "\"").replace("\\\\", "\\");
-                folders.push(Listed { wire_name, special_use });
+                let delimiter = folder.delimiter.as_ref().and_then(|delimiter| delimiter.chars().next());
+                folders.push(Listed { wire_name, delimiter, special_use });
             }
         };
         self.require("LIST \"\" \"*\"", collect).await?;
@@ -92,7 +70,9 @@ impl Session {
         let quoted = folder.wire_name.replace('\\', "\\\\").replace('"', "\\\"");
         match self.command(&format!("EXAMINE \"{quoted}\""), |_, _| {}).await? {
             Ok(()) => {}
-            Err(said) if is_passing(&said) || !self.is_usable() => return Err(self.turned_away(&said)),
+            Err(said) if is_passing(&said) || advice(&said).is_some() || !self.is_usable() => {
+                return Err(self.turned_away(&said));
+            }
             Err(said) => {
                 return Err(Failure::Setup(format!(
                     "{} will not open the folder {:?}: {}. Check `folders`, and the account's rights.",
@@ -106,7 +86,12 @@ impl Session {
             let last = if self.folder.count == 0 { None } else { self.search("*").await?.pop() };
             self.folder.highest_uid = Some(last.unwrap_or(0));
         }
+        self.folder.wire_name = Some(folder.wire_name.clone());
         Ok(())
+    }
+
+    pub fn has_open(&self, folder: &Listed) -> bool {
+        self.folder.wire_name.as_ref() == Some(&folder.wire_name)
     }
 
     /// The UIDs that match, in rising order.

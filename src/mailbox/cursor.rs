@@ -43,7 +43,7 @@ pub struct Backlog {
     pub old_by: OldBy,
 }
 
-/// What makes a mail of the backlog old. Each includes those before it.
+/// What makes a mail of the backlog old. Up to `HeaderDate`, each includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum OldBy {
@@ -51,6 +51,8 @@ pub enum OldBy {
     Marks,
     /// A move to another server can renew every arrival date, but not the Received line.
     HeaderDate,
+    /// The folder holds no mail that was left alone and is not marked, so dates say nothing.
+    MarksAlone,
 }
 
 impl Cursor {
@@ -67,15 +69,30 @@ impl Cursor {
         }
     }
 
-    /// The SEARCH for the mail that may come next, if any can. SINCE goes by the server's days, hence the margin.
+    /// For a folder that has not been opened yet. It keeps the time from which mail is new.
+    pub fn unplaced(backfill_days: u16) -> Self {
+        Self::first(0, u32::MAX, backfill_days)
+    }
+
+    pub(super) fn is_unplaced(&self) -> bool {
+        self.backlog.is_some_and(|backlog| backlog.last_uid == u32::MAX)
+    }
+
+    /// Whether a watch that goes on from here will not hand this mail over.
+    pub(super) fn leaves(&self, validity: u32, uid: u32, arrived: Timestamp) -> bool {
+        let is_in_backlog = self.backlog.is_some_and(|backlog| uid <= backlog.last_uid);
+        let is_renumbered = validity != self.validity;
+        !is_renumbered && uid <= self.last_uid || (is_renumbered || is_in_backlog) && arrived < self.since
+    }
+
+    /// The SEARCH for the mail that may come next, if any can.
     pub(super) fn query(&self) -> Option<String> {
         let next = self.last_uid.checked_add(1)?;
         match self.backlog {
             None => Some(format!("UID {next}:*")),
             Some(Backlog { last_uid, .. }) if last_uid < next => None,
-            Some(Backlog { last_uid, .. }) => {
-                Some(format!("UID {next}:{last_uid} SINCE {}", days_before(self.since, 1).strftime("%d-%b-%Y")))
-            }
+            Some(Backlog { last_uid, old_by: OldBy::MarksAlone }) => Some(format!("UID {next}:{last_uid}")),
+            Some(Backlog { last_uid, .. }) => Some(format!("UID {next}:{last_uid} {}", since_query(self.since))),
         }
     }
 
@@ -92,7 +109,7 @@ impl Cursor {
     pub(super) fn is_old(&self, mail: &Attributes) -> bool {
         let Some(Backlog { old_by, .. }) = self.backlog else { return false };
         let is_early = |time: Option<Timestamp>| time.is_some_and(|time| time < self.since);
-        is_early(mail.arrived)
+        (old_by != OldBy::MarksAlone && is_early(mail.arrived))
             || (old_by != OldBy::ArrivalDate && mail.text.is_some() && self.marks.contains(&Mark::of(mail.bytes())))
             || (old_by == OldBy::HeaderDate && is_early(mark::delivered(mail.bytes())))
     }
@@ -116,8 +133,13 @@ impl Cursor {
     }
 }
 
+/// SINCE goes by the server's days (RFC 9051, 6.4.4), hence the margin.
+pub fn since_query(time: Timestamp) -> String {
+    format!("SINCE {}", days_before(time, 1).strftime("%d-%b-%Y"))
+}
+
 /// Never before 1971, as servers refuse dates near the epoch.
-fn days_before(time: Timestamp, days: u16) -> Timestamp {
+pub fn days_before(time: Timestamp, days: u16) -> Timestamp {
     const EARLIEST: Timestamp = Timestamp::constant(365 * 86_400, 0);
     time.checked_sub(DAY * i32::from(days)).map_or(EARLIEST, |time| time.max(EARLIEST))
 }

@@ -26,7 +26,7 @@ pub enum Download {
 impl FolderAccess {
     /// The outcomes for the first few of `uids`. It ends before a mail that the server did not hand over.
     pub async fn download(&mut self, uids: &[u32], cursor: &Cursor) -> Result<Vec<Download>, Failure> {
-        let limit = self.connector.max_mail_bytes;
+        let limit = self.max_mail_bytes;
         let mut items = String::from("RFC822.SIZE INTERNALDATE");
         let is_gmail = self.session().await?.can("X-GM-EXT-1");
         let sorts_out_own = self.shows_everything();
@@ -85,7 +85,7 @@ impl FolderAccess {
     /// One plain try at one mail.
     pub async fn whole(&mut self, uid: u32) -> Result<Option<RawMail>, Failure> {
         let mut mail = self.one(uid, &format!("INTERNALDATE {}", body_item(None))).await?;
-        Ok(mail.text.take().and_then(|text| raw_mail(&mail, text, self.connector.max_mail_bytes)))
+        Ok(mail.text.take().and_then(|text| raw_mail(&mail, text, self.max_mail_bytes)))
     }
 
     /// The mail's headers, or else a stand-in that says where to find it. Fails only if the server is out of reach.
@@ -95,7 +95,7 @@ impl FolderAccess {
             return Ok(Download::Passed);
         }
         let bytes = match mail.bytes() {
-            [] => stand_in(&self.connector.account, &self.folder.name, cursor.validity, uid),
+            [] => stand_in(&self.connections.account, &self.folder.name, cursor.validity, uid),
             headers => headers.to_vec(),
         };
         let full_size = bytes.len() as u64 + 1;
@@ -111,12 +111,12 @@ impl FolderAccess {
     }
 }
 
-fn body_item(first_bytes: Option<u64>) -> String {
+pub fn body_item(first_bytes: Option<u64>) -> String {
     first_bytes.map_or_else(|| "BODY.PEEK[]".into(), |count| format!("BODY.PEEK[]<0.{count}>"))
 }
 
 /// `None` for the empty text with which servers answer for a mail that they cannot read.
-fn raw_mail(mail: &Attributes, text: Text, limit: u64) -> Option<RawMail> {
+pub fn raw_mail(mail: &Attributes, text: Text, limit: u64) -> Option<RawMail> {
     if text.sent == 0 && mail.size != Some(0) {
         return None;
     }
@@ -131,7 +131,7 @@ fn arrival(mail: &Attributes) -> Timestamp {
 }
 
 /// Gmail also files a stranger's mail under Sent if it bears the owner's address, but leaves that in the inbox.
-fn is_own(mail: &Attributes) -> bool {
+pub fn is_own(mail: &Attributes) -> bool {
     let has = |label: &str| mail.labels.iter().any(|has| has.eq_ignore_ascii_case(label));
     (has("\\Sent") || has("\\Draft")) && !has("\\Inbox")
 }

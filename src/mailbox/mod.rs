@@ -2,10 +2,13 @@
 
 mod access;
 mod commands;
+mod connections;
 mod cursor;
 mod download;
 pub mod files;
+mod folders;
 mod mark;
+mod past;
 mod resync;
 mod session;
 mod survey;
@@ -14,6 +17,8 @@ mod wire;
 
 use crate::mail::RawMail;
 use crate::net::Failure;
+pub use connections::Connections;
 pub use cursor::Cursor;
+pub use past::{Handover, OldMail, OldMails, Past, Position};
 pub use survey::Survey;
 pub use watch::{Batch, Watch};

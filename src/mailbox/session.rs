@@ -35,6 +35,7 @@ pub struct Session {
 /// What the server has said about the open folder.
 #[derive(Debug, Default)]
 pub struct FolderState {
+    pub wire_name: Option<String>,
     pub validity: u32,
     /// No UID above this had been given out when we last heard.
     pub highest_uid: Option<u32>,
@@ -134,7 +135,7 @@ impl Session {
     }
 
     /// Waits in IDLE (RFC 2177) for news, but no longer than `longest`, however many keepalives come.
-    pub async fn idle(&mut self, longest: Duration) -> Result<(), Failure> {
+    pub async fn idle(&mut self, longest: Duration, interrupt: impl Future<Output = ()>) -> Result<(), Failure> {
         let until = Instant::now() + longest;
         let (deadline, ignore) = (self.deadline.clone(), &mut |_: &Response, _| {});
         let tag = self.send("IDLE").await?;
@@ -150,11 +151,13 @@ impl Session {
             self.capabilities.retain(|name| name != "IDLE");
             return Ok(());
         }
-        while !self.folder.has_news
-            && let Ok(event) = timeout_at(until, self.next(&tag, ignore)).await
-        {
-            if let Event::Done(_) = event? {
-                return Ok(());
+        let mut interrupt = std::pin::pin!(timeout_at(until, interrupt));
+        while !self.folder.has_news {
+            tokio::select! {
+                event = self.next(&tag, ignore) => if let Event::Done(_) = event? {
+                    return Ok(());
+                },
+                _ = &mut interrupt => break,
             }
         }
         let sent = deadline.bound(self.imap.run_command_untagged("DONE")).await?;
@@ -255,5 +258,8 @@ fn broken(deadline: &Deadline, error: &io::Error) -> Failure {
 }
 
 fn turned_away(deadline: &Deadline, said: &str) -> Failure {
-    Failure::Unreachable(format!("{} will not serve us just now: {said}. If this lasts, see its log.", deadline.url()))
+    Failure::Unreachable(match net::advice(said) {
+        Some(advice) => format!("{} will not serve us: {advice}", deadline.url()),
+        None => format!("{} will not serve us just now: {said}. If this lasts, see its log.", deadline.url()),
+    })
 }

@@ -1,75 +1,82 @@
-//! A look around one account, for `check` and `init`. It needs no cursor and leaves none.
+//! A look around one account, for `check` and `init`, over the connections that the daemon would use.
+//! It needs no cursor and leaves none.
 
 use std::path::Path;
-use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::access::{Connector, FolderAccess, missing};
-use super::commands::Listed;
+use super::access::FolderAccess;
+use super::connections::Connections;
 use super::cursor::Cursor;
 use super::download::Download;
+use super::folders::{ARCHIVE, Listed, SENT};
 use super::{Failure, RawMail};
-use crate::config::{Account, Folder};
+use crate::config::Account;
 
+#[derive(Default)]
 pub struct Survey {
-    access: FolderAccess,
-    folders: Vec<Folder>,
+    folders: Vec<FolderAccess>,
     pub server: String,
     pub has_idle: bool,
+    /// Whether the server turned a further connection down.
+    pub limits_connections: bool,
     /// Each folder's name on the server, and how many mails it holds.
     pub watched: Vec<(String, u32)>,
+    /// How many of them share a connection.
+    pub polled: usize,
     /// The other folders that can receive mail.
     pub unwatched: Vec<String>,
+    pub sent: Vec<String>,
+    pub archives: Vec<String>,
 }
 
 /// Where to find one mail.
 pub struct Place {
-    folder: Folder,
+    folder: usize,
     uid: u32,
 }
 
 impl Survey {
-    /// Logs in once, and opens every watched folder.
+    /// Opens every watched folder.
     pub async fn of(account: &Account, state_dir: &Path, max_mail_bytes: u64) -> Result<Self, Failure> {
-        let connector = Rc::new(Connector::new(account, state_dir, max_mail_bytes));
-        let mut access = FolderAccess::new(connector, Folder { name: "INBOX".into(), required: true });
-        let session = access.session().await?;
-        let listed = session.list().await?;
-        let (mut folders, mut watched, mut sees_everything) = (Vec::new(), Vec::new(), false);
-        for folder in account.folders() {
-            match Listed::find(&listed, &folder.name) {
-                Some(found) => {
-                    session.examine(found).await?;
-                    watched.push((found.name(), session.folder.count));
-                    sees_everything |= found.special_use == Some("\\All");
-                    folders.push(folder);
-                }
-                None if folder.required => return Err(missing(&folder, &listed)),
-                None => {}
+        let connections = Connections::new(account, state_dir, max_mail_bytes);
+        let (mut survey, mut listed) = (Self::default(), Vec::new());
+        for mut access in FolderAccess::all(account, &connections) {
+            if listed.is_empty() {
+                let session = access.connect().await?;
+                (survey.server, survey.has_idle) = (session.server(), session.can("IDLE"));
+                listed = session.list().await?;
             }
+            if access.open().await? {
+                let name = access.listed.as_ref().map_or_default(Listed::name);
+                survey.limits_connections |= connections.slot_for(access.slot) != access.slot;
+                survey.polled += usize::from(!access.may_idle());
+                survey.watched.push((name, access.session().await?.folder.count));
+            }
+            access.end_turn();
+            survey.folders.extend(access.listed.is_some().then_some(access));
         }
+        let names = |purpose| Listed::having(&listed, purpose).map(|(folder, _)| folder.name()).collect::<Vec<_>>();
+        (survey.sent, survey.archives) = (names(SENT), names(ARCHIVE));
+        let sees_everything = survey.folders.iter().any(FolderAccess::shows_everything);
         let can_hold_unseen_mail = |folder: &&Listed| match folder.special_use {
-            Some("\\Sent" | "\\Drafts" | "\\Trash" | "\\Flagged") => false,
+            Some("\\Drafts" | "\\Trash" | "\\Flagged") => false,
             Some("\\Junk") => true,
-            _ => !sees_everything,
+            _ => !sees_everything && !survey.sent.contains(&folder.name()),
         };
         let names = listed.iter().filter(can_hold_unseen_mail).map(Listed::name);
-        let unwatched = names.filter(|name| watched.iter().all(|(watched, _)| watched != name)).collect();
-        let (server, has_idle) = (session.server(), session.can("IDLE"));
-        Ok(Self { access, folders, server, has_idle, watched, unwatched })
+        survey.unwatched = names.filter(|name| survey.watched.iter().all(|(watched, _)| watched != name)).collect();
+        Ok(survey)
     }
 
     /// The last `count` mails to arrive in the watched folders, newest first.
     pub async fn newest(&mut self, count: u16) -> Result<Vec<Place>, Failure> {
         let mut places = Vec::<(Option<Timestamp>, Place)>::new();
-        for folder in &self.folders {
-            self.access.turn_to(folder);
-            let session = self.access.session().await?;
+        for (folder, access) in self.folders.iter_mut().enumerate() {
+            let session = access.session().await?;
             let page = session.fetch_up_to(session.folder.count, count.into(), "INTERNALDATE").await?;
-            page.completion.map_err(|said| session.turned_away(&said))?;
-            let place = |uid| Place { folder: folder.clone(), uid };
-            places.extend(page.mails.into_iter().map(|(uid, mail)| (mail.arrived, place(uid))));
+            places.extend(page.whole(session)?.into_iter().map(|(uid, mail)| (mail.arrived, Place { folder, uid })));
+            access.end_turn();
         }
         places.sort_by_key(|(arrived, _)| *arrived);
         Ok(places.into_iter().rev().take(count.into()).map(|(_, place)| place).collect())
@@ -77,17 +84,16 @@ impl Survey {
 
     /// `None` for a mail that the daemon would leave out, or that the server does not hand over.
     pub async fn mail(&mut self, place: &Place) -> Result<Option<RawMail>, Failure> {
-        if self.access.folder != place.folder {
-            self.access.turn_to(&place.folder);
-        }
+        let Some(access) = self.folders.get_mut(place.folder) else { return Ok(None) };
         let takes_all = Cursor { backlog: None, ..Cursor::first(0, 0, 0) };
-        Ok(match self.access.download(&[place.uid], &takes_all).await?.pop() {
-            Some(Download::Mail(mail)) => Some(mail),
-            _ => None,
-        })
+        let downloads = access.download(&[place.uid], &takes_all).await;
+        access.end_turn();
+        Ok(if let Some(Download::Mail(mail)) = downloads?.pop() { Some(mail) } else { None })
     }
 
     pub async fn close(self) {
-        self.access.close().await;
+        for access in self.folders {
+            access.close().await;
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! Follows one folder: decides which mail comes next, and waits for more.
 
-use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{Instant, sleep_until};
 
-use super::access::{Connector, FolderAccess};
+use super::access::{FolderAccess, Waited};
+use super::connections::Connections;
 use super::cursor::{Cursor, DAY};
 use super::download::Download;
+use super::folders::Listed;
 use super::{Failure, RawMail, resync};
 use crate::config::Account;
 
@@ -27,6 +28,9 @@ const MAX_OWED: usize = 200;
 pub struct Batch {
     pub mails: Vec<RawMail>,
     pub cursor: Cursor,
+    /// Under which the folder was known until now.
+    pub former_name: Option<String>,
+    pub is_junk: bool,
 }
 
 /// Follows one folder. After an error the next call connects anew; the caller backs off in between.
@@ -41,17 +45,14 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// One watch for each of the account's folders. Touches no network.
-    pub fn all(account: &Account, state_dir: &Path, max_mail_bytes: u64) -> Vec<Self> {
-        let connector = Rc::new(Connector::new(account, state_dir, max_mail_bytes));
-        let watch = |folder| Self {
-            access: FolderAccess::new(connector.clone(), folder),
-            backfill_days: account.backfill_days,
-            poll_interval: account.poll_interval(),
-            queue: None,
-            owed_is_due: true,
-        };
-        account.folders().into_iter().map(watch).collect()
+    /// One watch for each of the account's folders.
+    pub fn all(account: &Account, connections: &Rc<Connections>) -> Vec<Self> {
+        FolderAccess::all(account, connections).into_iter().map(|access| Self::new(account, access)).collect()
+    }
+
+    pub(super) fn new(account: &Account, access: FolderAccess) -> Self {
+        let (backfill_days, poll_interval) = (account.backfill_days, account.poll_interval());
+        Self { access, backfill_days, poll_interval, queue: None, owed_is_due: true }
     }
 
     /// The folder as the config or the preset names it: the key of its cursor.
@@ -59,68 +60,79 @@ impl Watch {
         &self.access.folder.name
     }
 
-    /// The next few megabytes of mail after `stored`, or `None` when there is nothing new.
-    pub async fn fetch(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, Failure> {
-        let was_connected = self.access.is_connected();
-        match self.step(stored).await {
-            // A connection may die while nobody uses it.
-            Err(Failure::Unreachable(_)) if was_connected => self.step(stored).await,
-            outcome => outcome,
+    /// The next few megabytes of mail after `stored`, or `None` when there is nothing new. With nothing stored, the
+    /// folder may be one of the account's `others` under a new name.
+    pub async fn fetch(
+        &mut self,
+        stored: Option<&Cursor>,
+        others: &[(String, Cursor)],
+    ) -> Result<Option<Batch>, Failure> {
+        let mut may_try_again = self.access.begin_turn().await;
+        loop {
+            let outcome = self.advance(stored, others).await;
+            if let Err(Failure::Unreachable(_)) = outcome {
+                self.access.disconnect();
+                // A connection may die while nobody uses it.
+                if std::mem::take(&mut may_try_again) {
+                    continue;
+                }
+            }
+            self.access.end_turn();
+            return outcome;
         }
     }
 
-    /// Returns when there may be new mail, and within a few minutes at the latest.
-    pub async fn wait(&mut self) -> Result<(), Failure> {
+    /// Returns when there may be new mail, or after the poll interval.
+    pub async fn wait(&mut self) {
         let started = Instant::now();
-        let mut rest = self.poll_interval.unwrap_or(POLL_EVERY);
-        if !self.access.is_connected() {
-            rest = rest.min(SHORTEST_WAIT);
-        } else if let Some(session) = self.access.ready() {
-            if !session.folder.has_news && session.can("IDLE") {
-                // If the connection has died, the next fetch makes a new one, and reports it if that fails.
-                let _ = session.idle(self.poll_interval.map_or(IDLE_FOR, |interval| interval.min(IDLE_FOR))).await;
-                if session.can("IDLE") {
-                    rest = rest.min(SHORTEST_WAIT);
-                }
+        let mut rest = self.poll_interval.unwrap_or(if self.access.listed.is_some() { POLL_EVERY } else { IDLE_FOR });
+        if self.access.may_idle() {
+            let waited = self.access.idle(self.poll_interval.unwrap_or(IDLE_FOR).min(IDLE_FOR)).await;
+            self.access.end_turn();
+            match waited {
+                Waited::News => return,
+                Waited::Quiet => rest = rest.min(SHORTEST_WAIT),
+                Waited::CannotIdle => {}
             }
-            if session.folder.has_news {
-                return Ok(());
-            }
-        } else {
-            rest = self.poll_interval.unwrap_or(IDLE_FOR);
         }
         sleep_until(started + rest).await;
         self.access.refresh();
         self.owed_is_due = true;
-        Ok(())
     }
 
     pub async fn close(self) {
         self.access.close().await;
     }
 
-    async fn step(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, Failure> {
-        let outcome = self.advance(stored).await;
-        if outcome.is_err() {
-            self.access.disconnect();
+    async fn advance(
+        &mut self,
+        stored: Option<&Cursor>,
+        others: &[(String, Cursor)],
+    ) -> Result<Option<Batch>, Failure> {
+        let is_there = self.access.open().await?;
+        let is_junk = self.access.listed.as_ref().is_some_and(Listed::is_junk);
+        let batch = |cursor, former_name| Batch { mails: Vec::new(), cursor, former_name, is_junk };
+        if !is_there {
+            // If the folder appears, its mail is new from now on.
+            return Ok(stored.is_none().then(|| batch(Cursor::unplaced(self.backfill_days), None)));
         }
-        outcome
-    }
-
-    async fn advance(&mut self, stored: Option<&Cursor>) -> Result<Option<Batch>, Failure> {
-        let Some(session) = self.access.try_session().await? else { return Ok(None) };
+        let folder = self.access.folder.name.clone();
+        let session = self.access.session().await?;
         let (validity, highest_uid) = (session.folder.validity, session.folder.highest_uid.unwrap_or(0));
-        let cursor = match stored {
-            None => Cursor::first(validity, highest_uid, self.backfill_days),
-            // A server that was restored from a backup gives out used UIDs under the same UIDVALIDITY.
-            Some(stored) if stored.validity != validity || stored.last_uid > highest_uid => {
-                tracing::warn!(folder = self.access.folder.name, "the server has renumbered the folder");
-                resync::resync(self.access.session().await?, stored).await?
-            }
-            Some(stored) => stored.clone(),
+        let first = Cursor::first(validity, highest_uid, self.backfill_days);
+        let (mut cursor, former_name) = match stored {
+            None => resync::inherit(session, first.clone(), others).await?,
+            Some(stored) => (stored.clone(), None),
         };
+        // A server that was restored from a backup gives out used UIDs under the same UIDVALIDITY.
+        if cursor.is_unplaced() {
+            cursor = Cursor { since: cursor.since, ..first };
+        } else if cursor.validity != validity || cursor.last_uid > highest_uid {
+            tracing::warn!(folder, "the server has renumbered the folder");
+            cursor = resync::resync(session, &cursor).await?;
+        }
 
-        let mut batch = Batch { mails: Vec::new(), cursor };
+        let mut batch = batch(cursor, former_name);
         let mut uids = self.next_uids(&batch.cursor).await?;
         if !uids.is_empty() {
             let taken = self.take(&uids, &mut batch).await?;
@@ -163,7 +175,7 @@ impl Watch {
 
     /// Moves `batch` past the first few of `uids`, and says how many.
     async fn take(&mut self, uids: &[u32], batch: &mut Batch) -> Result<usize, Failure> {
-        let Batch { mails, cursor } = batch;
+        let Batch { mails, cursor, .. } = batch;
         let now = Timestamp::now();
         let count = if cursor.stuck_since.is_some() { 1 } else { BATCH_MAILS };
         let page = uids.get(..count).unwrap_or(uids);
@@ -203,7 +215,7 @@ impl Watch {
     }
 
     /// For a day, a mail that was reported without its text is handed over again if the server relents.
-    async fn collect_owed(&mut self, Batch { mails, cursor }: &mut Batch) {
+    async fn collect_owed(&mut self, Batch { mails, cursor, .. }: &mut Batch) {
         let now = Timestamp::now();
         cursor.owed.retain(|(_, since)| now.duration_since(*since) < DAY);
         for (uid, _) in cursor.owed.clone() {

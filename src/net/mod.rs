@@ -1,6 +1,7 @@
 //! What IMAP and SMTP share: a verified TLS connection with deadlines, and a password or OAuth2 token to log in with.
 //! Talks to the configured mail and OAuth2 hosts. Nothing here can switch verification off.
 
+mod advice;
 mod login;
 pub mod oauth;
 mod starttls;
@@ -15,6 +16,7 @@ use secrecy::ExposeSecret;
 
 use crate::config::{ConfigError, SecretError, Trust};
 use crate::safe_text::SafeText;
+pub use advice::advice;
 pub use login::{Login, Secret};
 pub use stream::{Client, Deadline, Stream};
 pub use tls::crypto_provider;

@@ -60,6 +60,12 @@ impl Store {
         self.optional(sql, (account.address.as_str(), folder), |row| Ok(row.get::<_, Json<_>>(0)?.0))
     }
 
+    /// Each with its folder's name, which the config may no longer have.
+    pub fn cursors(&self, account: &Account) -> Result<Vec<(String, Cursor)>> {
+        let sql = "SELECT folder, position FROM cursor WHERE account = ?";
+        self.all(sql, [account.address.as_str()], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
+    }
+
     /// Stores the mail that is new, and the cursor. Returns how many were new.
     pub fn add(&self, account: &Account, folder: &str, batch: &Batch, now: Timestamp) -> Result<usize> {
         let (address, provider) = (account.address.as_str(), account.provider.map(Name));
@@ -84,6 +90,10 @@ impl Store {
                 self.add_raw(self.db.last_insert_rowid(), mail.bytes())?;
                 new += 1;
             }
+        }
+        let is_unwatched = |name: &&String| account.folders().iter().all(|folder| folder.name != **name);
+        if let Some(former_name) = batch.former_name.as_ref().filter(is_unwatched) {
+            self.run("DELETE FROM cursor WHERE account = ? AND folder = ?", (address, former_name))?;
         }
         self.run("INSERT OR REPLACE INTO cursor VALUES (?, ?, ?)", (address, folder, Json(&batch.cursor)))?;
         Ok(new)

@@ -1,9 +1,13 @@
 //! `mailmoat check`.
 
 use std::fs::{self, Permissions};
-use std::net::UdpSocket;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
 
+use tokio_rustls::rustls::{ServerConnection, StreamOwned};
+
+use crate::proxy::{Act, Proxy};
 use crate::support::{BOT, Home, Mail, MockModel, OWNER, Reply, Server, in_lab};
 use crate::{assert_has, fetched, home_with, mail};
 
@@ -106,5 +110,48 @@ fn after_a_rebuild_with_another_address_nothing_is_sent_until_it_is_accepted() {
         assert!(lab.submitted_recipients().is_empty());
         home.run(&["check", "--accept-address", "--send"]).ok();
         lab.await_mail(OWNER, 1);
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn status_fails_on_a_full_disk_and_also_into_a_closed_pipe() {
+    in_lab(|lab| {
+        let home = home_with(lab, "");
+        let state = home.state_dir().display().to_string();
+        lab.shell(&format!("mkdir -p {state} && mount -t tmpfs -o size=24m,mode=700 tmpfs {state}"));
+        fetched(&home);
+        let unheard = |arguments| home.command(arguments).stdout(std::io::pipe().unwrap().1).status().unwrap().code();
+        assert_eq!(unheard(&["status"]), Some(0));
+        assert!(fs::write(home.state_dir().join("ballast"), vec![0; 25 << 20]).is_err());
+        assert_has(&home.run(&["status"]).exits(1).stdout, &["FAIL  disk"]);
+        assert_eq!([unheard(&["status"]), unheard(&["status", "--json"])], [Some(1); 2]);
+        lab.shell(&format!("umount {state}"));
+    });
+}
+
+#[test]
+#[ignore = "needs the lab"]
+fn microsofts_switched_off_imap_and_smtp_are_named() {
+    in_lab(|lab| {
+        let home = home_with(lab, "");
+        let _proxy = Proxy::before(lab, &home, |command| match command.starts_with("LOGIN") {
+            true => Act::Pass,
+            false => Act::Say("TAG BAD User is authenticated but not connected.\r\n"),
+        });
+        let (listener, tls) = (TcpListener::bind("127.0.0.1:0").unwrap(), crate::proxy::tls(lab));
+        crate::edit(&home, ":465", &format!(":{}", listener.local_addr().unwrap().port()));
+        std::thread::spawn(move || {
+            let client = StreamOwned::new(ServerConnection::new(tls).unwrap(), listener.accept().unwrap().0);
+            let mut client = BufReader::new(client);
+            let off = "535 5.7.139 Authentication unsuccessful, SmtpClientAuthentication is disabled for the Tenant.";
+            for reply in ["220 ready", "250-hello\r\n250 AUTH PLAIN", off] {
+                write!(client.get_mut(), "{reply}\r\n").unwrap();
+                let _ = client.read_line(&mut String::new());
+            }
+        });
+        let steps = ["Let devices and apps use IMAP", "\"Authenticated SMTP\""];
+        assert_has(&home.run(&["check"]).exits(1).stdout, &steps);
+        assert_has(&home.run(&["run", "--once"]).exits(1).stderr, &steps[..1]);
     });
 }

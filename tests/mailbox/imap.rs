@@ -99,7 +99,7 @@ fn the_gmail_preset_sees_archived_mail_but_neither_sent_mail_nor_drafts() {
             _ => Act::Pass,
         });
         assert_eq!(fetched(&home), ["archived", "in the inbox"]);
-        assert_eq!(proxy.count("EXAMINE \"Alle\""), 1);
+        assert_eq!(proxy.count("X-GM-LABELS"), 1);
     });
 }
 
@@ -119,14 +119,14 @@ fn a_wrong_password_is_tried_once_for_all_folders_and_never_shown() {
 
 #[test]
 #[ignore = "needs the lab"]
-fn passwords_may_hold_quotes_spaces_and_umlauts() {
+fn passwords_may_hold_quotes_spaces_and_umlauts_and_a_stray_blank_is_forgiven() {
     in_lab(|lab| {
-        for password in ["a \"b\" \\c", "Grüße 🙂"] {
-            fs::write(lab.file("users"), format!("{BOT}:{{PLAIN}}{password}\n")).unwrap();
+        for (password, slip) in [("a \"b\" \\c", ""), ("Grüße 🙂", " \t"), ("ends so ", "")] {
+            fs::write(lab.file("users"), format!("{BOT}:{{PLAIN}}{password}:\n")).unwrap();
             lab.restart(Server::Dovecot);
             lab.restart(Server::Postfix);
             let home = home_with(lab, "");
-            edit(&home, &lab.file("password"), &home.write("own", format!("{password}\r\n")));
+            edit(&home, &lab.file("password"), &home.write("own", format!("{password}{slip}\r\n")));
             assert_has(&home.run(&["check"]).stdout, &["ok    IMAP", "ok    SMTP"]);
         }
     });

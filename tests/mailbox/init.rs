@@ -73,11 +73,24 @@ fn a_failed_login_or_a_missing_flag_leaves_nothing_behind() {
 }
 
 #[test]
-fn an_existing_config_is_never_overwritten() {
-    let home = Home::with_config("# mine\n");
-    let run = init(&home, "--offline --address bot@home.test --imap 127.0.0.1 --password-file - --model none", "x");
-    assert_has(&run.exits(2).stderr, &["never overwrites"]);
-    assert_eq!(home.config(), "# mine\n");
+#[ignore = "needs the lab"]
+fn a_second_mailbox_is_added_and_nothing_is_overwritten() {
+    in_lab(|lab| {
+        let home = crate::home_with(lab, "# mine");
+        let before = format!("\u{feff}# top\n{}# no line end", home.config()).replace('\n', "\r\n");
+        home.configure(&before);
+        let first = format!("{} --password-file -", lab_flags(lab));
+        let second = first.replace("Bot@", "owner@");
+        assert_has(&init(&home, &first, PASSWORD).exits(2).stderr, &["never overwrites"]);
+        init(&home, &second, "wrong").exits(1);
+        assert_eq!(home.config(), before);
+
+        assert_has(&init(&home, &second, PASSWORD).ok().stderr, &["adds a mailbox", "Not changed: model.kind."]);
+        assert!(home.config().starts_with(&before));
+        lab.append(BOT, "INBOX", &mail("first"));
+        lab.append(crate::support::OWNER, "INBOX", &mail("second"));
+        assert_eq!(fetched(&home), ["first", "second"]);
+    });
 }
 
 #[test]

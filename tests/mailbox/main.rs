@@ -6,6 +6,7 @@ mod support;
 mod check;
 mod config;
 mod faults;
+mod folders;
 mod imap;
 mod init;
 mod oauth;

@@ -199,3 +199,33 @@ fn login_without_an_oauth_table_says_what_to_add() {
     let home = Home::with_config("[[account]]\naddress = \"bot@home.test\"\n");
     assert_has(&home.run(&["login"]).exits(2).stderr, &["[account.oauth]", "client_id"]);
 }
+
+#[test]
+#[ignore = "needs the lab"]
+fn each_of_microsofts_refusals_gets_its_cause_and_next_step() {
+    in_lab(|lab| {
+        let (issuer, home) = (Issuer::start(), oauth_home(lab));
+        crate::edit(&home, "folders =", "provider = \"outlook\"\nfolders =");
+        crate::edit(&home, "[smtp]", "[dns]\nserver = \"127.0.0.1\"\n[smtp]\nurl = \"smtps://mx.home.test\"");
+        let refusals = [
+            ("AADSTS7000218", "Allow public client flows"),
+            ("AADSTS530035", "again with --browser"),
+            ("AADSTS50194", "personal accounts"),
+            ("AADSTS65001", "lacks consent"),
+            ("AADSTS7000215", "Check `client_id`, and run"),
+        ];
+        for (code, next_step) in refusals {
+            let error = json!({"error": "invalid_grant", "error_description": format!("{code}: No. Trace ID: 1")});
+            issuer.lock().unwrap().outage = Some(Reply::json(400, error));
+            assert_has(home.run(&["login"]).exits(1).stderr.lines().last().unwrap(), &[next_step]);
+        }
+
+        let (keys, mut keyboard) = std::io::pipe().unwrap();
+        let mut login = Running::of(home.command(&["login", "--browser"]).stdin(Stdio::from(keys)));
+        wait_until("the page is named", || login.log().contains("with http://localhost"));
+        assert_has(&login.log(), &["redirect_uri=http%3A%2F%2Flocalhost%3A"]);
+        let state = login.log().split("state=").nth(1).unwrap().split('&').next().unwrap().to_owned();
+        writeln!(keyboard, "http://localhost/?error=x&error_description=AADSTS90094%3a+No&state={state}").unwrap();
+        assert!(!login.wait().success() && login.log().contains("lacks consent"));
+    });
+}

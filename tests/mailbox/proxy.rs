@@ -35,11 +35,7 @@ pub struct Proxy {
 impl Proxy {
     /// Points `home`'s account at a new proxy.
     pub fn before(lab: &Lab, home: &Home, script: impl Fn(&str) -> Act + Send + Sync + 'static) -> Self {
-        let chain = CertificateDer::pem_file_iter(lab.file("server.pem")).unwrap().map(Result::unwrap).collect();
-        let key = PrivateKeyDer::from_pem_file(lab.file("server.key")).unwrap();
-        let tls = ServerConfig::builder_with_provider(mailmoat::net::crypto_provider());
-        let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let tls = Arc::new(tls.with_single_cert(chain, key).unwrap());
+        let tls = tls(lab);
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         crate::edit(home, ":993", &format!(":{}", listener.local_addr().unwrap().port()));
 
@@ -67,6 +63,15 @@ impl Proxy {
     pub fn count(&self, part: &str) -> usize {
         self.commands().iter().filter(|command| command.contains(part)).count()
     }
+}
+
+/// With the lab's certificate.
+pub fn tls(lab: &Lab) -> Arc<ServerConfig> {
+    let chain = CertificateDer::pem_file_iter(lab.file("server.pem")).unwrap().map(Result::unwrap).collect();
+    let key = PrivateKeyDer::from_pem_file(lab.file("server.key")).unwrap();
+    let tls = ServerConfig::builder_with_provider(mailmoat::net::crypto_provider());
+    let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    Arc::new(tls.with_single_cert(chain, key).unwrap())
 }
 
 fn relay(mut client: BufReader<impl Read + Write>, script: &dyn Fn(&str) -> Act) -> io::Result<()> {

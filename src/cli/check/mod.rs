@@ -149,13 +149,19 @@ async fn imap(account: &Account, config: &Config, report: &mut Report) -> io::Re
     report.outcome("IMAP", Ok(format!("{} at {}: {}", account.address, survey.server, watched(&survey))))?;
     if !survey.has_idle {
         report.note("IMAP", "the server has no IDLE, so it is polled; `poll_seconds` says how often.")?;
+    } else if survey.limits_connections {
+        report.note("IMAP", "the server grants few connections, so folders share one, and are polled.")?;
+    } else if let count @ 1.. = survey.polled {
+        report.outcome("IMAP", Ok(format!("the last {count} folders share one connection, and are polled")))?;
+    }
+    if survey.sent.is_empty() {
+        report.note("history", "there is no Sent folder, so those whom you write to are not learned from it.")?;
+    }
+    if let names @ [_, ..] = &*[&*survey.sent, &*survey.archives].concat() {
+        report.outcome("history", Ok(format!("also learns from {}", some_of(names))))?;
     }
     if !survey.unwatched.is_empty() {
-        let mut names: Vec<_> = survey.unwatched.iter().take(MAX_FOLDERS_NAMED).map(|name| quoted(name)).collect();
-        if survey.unwatched.len() > names.len() {
-            names.push(format!("and {} more", survey.unwatched.len() - names.len()));
-        }
-        let names = names.join(", ");
+        let names = some_of(&survey.unwatched);
         report.note("IMAP", format!("not watched: {names}. If filters file new mail there, add them to `folders`."))?;
     }
     survey.close().await;
@@ -167,6 +173,12 @@ pub fn watched(survey: &Survey) -> String {
         format!("{} has {count} {}", quoted(name), if *count == 1 { "mail" } else { "mails" })
     };
     survey.watched.iter().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+fn some_of(folders: &[String]) -> String {
+    let names = folders.iter().take(MAX_FOLDERS_NAMED).map(|name| quoted(name));
+    let rest = folders.get(MAX_FOLDERS_NAMED..).filter(|rest| !rest.is_empty());
+    names.chain(rest.map(|rest| format!("and {} more", rest.len()))).collect::<Vec<_>>().join(", ")
 }
 
 /// Fit to paste into `folders`, and with no character that a terminal would act on.

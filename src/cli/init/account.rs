@@ -71,6 +71,9 @@ pub struct Args {
     /// An OAuth2 scope; may be repeated
     #[arg(long, value_name = "SCOPE", requires = "oauth_client_id")]
     oauth_scope: Vec<String>,
+    /// Sign in by a redirect from the browser, even where the provider offers a device code
+    #[arg(long)]
+    browser: bool,
 }
 
 /// An answer to the question of where the mail is.
@@ -88,7 +91,7 @@ impl Setup {
         offline: bool,
     ) -> anyhow::Result<()> {
         self.draft.set("account.address", address.as_str());
-        self.draft.set("smtp.from", address.as_str());
+        self.draft.set_any("smtp.from", (!self.draft.keeps("smtp")).then(|| address.as_str()));
         self.draft.set_any("account.provider", args.provider.as_deref().map(str::to_lowercase));
         self.draft.set_any("account.imap", args.imap.as_deref().map(|server| with_scheme("imaps", server)));
         self.draft.set_any("smtp.url", args.smtp.as_deref().map(|server| with_scheme("smtps", server)));
@@ -184,7 +187,7 @@ impl Setup {
 
     pub(super) async fn try_imap(&mut self, args: &Args) -> anyhow::Result<()> {
         let state_dir = self.config()?.state_dir()?;
-        let uses_oauth = login::sign_in(&self.account()?, &state_dir, false).await?;
+        let uses_oauth = login::sign_in(&self.account()?, &state_dir, args.browser).await?;
         let was_typed =
             self.dialogue.is_live && !uses_oauth && args.password_file.is_none() && args.password_command.is_none();
         let mut tries = 0;

@@ -21,7 +21,7 @@ const LAYOUT: &[(&str, &str, &[Line])] = &[
         &[
             ("names", "outside mail under these names is an alert", r#"["Ada Example"]"#),
             ("addresses", "your other addresses", r#"["ada@work.example"]"#),
-            ("language", "of summaries and notices: en or de", r#""en""#),
+            ("language", "of summaries and notices", r#""en""#),
         ],
     ),
     (
@@ -39,7 +39,7 @@ const LAYOUT: &[(&str, &str, &[Line])] = &[
             ("mx", "your own servers, whose Received lines are believed", ""),
             ("forwarders", "who forwards your mail here", r#"["old-provider.example"]"#),
             ("folders", "`mailmoat check` names those that are not watched", r#"["INBOX"]"#),
-            ("backfill_days", "on first start; older mail is left alone", "1"),
+            ("backfill_days", "on first start; older mail is only learned from", "1"),
         ],
     ),
     (
@@ -80,7 +80,7 @@ const LAYOUT: &[(&str, &str, &[Line])] = &[
 ];
 
 const CONTACT_EXAMPLE: &str = r#"
-# A rule for one sender. It applies only to mail that is authenticated.
+# A rule for one sender.
 # [[contact]]
 # label = "school"
 # from = "@school.example"
@@ -88,12 +88,40 @@ const CONTACT_EXAMPLE: &str = r#"
 "#;
 
 #[derive(Default)]
-pub struct Draft(HashMap<(&'static str, &'static str), Value>);
+pub struct Draft {
+    values: HashMap<(&'static str, &'static str), Value>,
+    /// The text and the tables of a config that is there. It is only added to.
+    existing: Option<(String, toml::Table)>,
+}
 
 impl Draft {
+    pub fn after(existing: String, path: &Path) -> Result<Self, ConfigError> {
+        Config::parse(&existing, path)?;
+        let tables = toml::from_str(&existing).unwrap_or_default();
+        Ok(Self { values: HashMap::new(), existing: Some((existing, tables)) })
+    }
+
+    pub fn is_addition(&self) -> bool {
+        self.existing.is_some()
+    }
+
+    /// Whether this table stays as it is, whatever is set. The keys at the top do, as nothing can follow a table there.
+    pub fn keeps(&self, table: &str) -> bool {
+        let has = |tables: &toml::Table| table.is_empty() || table != "account" && tables.contains_key(table);
+        self.existing.as_ref().is_some_and(|(_, tables)| has(tables))
+    }
+
+    /// The keys that were set in vain.
+    pub fn unused(&self) -> Vec<String> {
+        let unused = self.values.keys().filter(|(table, _)| self.keeps(table));
+        let mut names: Vec<_> = unused.map(|(table, key)| format!("{table}.{key}").trim_matches('.').into()).collect();
+        names.sort();
+        names
+    }
+
     /// `name` is like "account.imap".
     pub fn set(&mut self, name: &'static str, value: impl Into<Value>) {
-        self.0.insert(name.split_once('.').unwrap_or(("", name)), value.into());
+        self.values.insert(name.split_once('.').unwrap_or(("", name)), value.into());
     }
 
     pub fn set_any(&mut self, name: &'static str, value: Option<impl Into<Value>>) {
@@ -117,19 +145,34 @@ impl Draft {
         })
     }
 
-    pub fn text(&self) -> String {
-        let mut text = format!(
-            "# mailmoat's config. After a change, run `mailmoat check` and restart the daemon.\n\
-             # There is no key for the recipient: it is compiled in, and was {FORWARD_TO} when this was written.\n"
-        );
+    fn text(&self) -> String {
+        self.existing.as_ref().map_or_default(|(text, _)| text.clone()) + &self.new_text()
+    }
+
+    /// The whole file, or what goes after the one that is there.
+    pub fn new_text(&self) -> String {
+        let Some((existing, _)) = &self.existing else {
+            return format!(
+                "# mailmoat's config. After a change, run `mailmoat check` and restart the daemon.\n\
+                 # There is no key for the recipient: it is compiled in, and was {FORWARD_TO} when this was written.\n\
+                 {}{CONTACT_EXAMPLE}",
+                self.tables()
+            );
+        };
+        let text = if existing.ends_with('\n') { self.tables() } else { format!("\n{}", self.tables()) };
+        if existing.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+    }
+
+    fn tables(&self) -> String {
+        let mut text = String::new();
         for (table, heading, lines) in LAYOUT {
-            if *table != "owner" && self.0.keys().all(|(set, _)| set != table) {
+            if self.keeps(table) || self.values.keys().all(|(set, _)| set != table) {
                 continue;
             }
             text += format!("\n{heading}").trim_end();
             text += "\n";
             for (key, comment, example) in *lines {
-                let line = match self.0.get(&(table, key)) {
+                let line = match self.values.get(&(table, key)) {
                     Some(value) => format!("{key} = {value}"),
                     None if example.is_empty() => continue,
                     None => format!("# {key} = {example}"),
@@ -141,6 +184,6 @@ impl Draft {
                 };
             }
         }
-        text + CONTACT_EXAMPLE
+        text
     }
 }

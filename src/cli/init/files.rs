@@ -1,13 +1,14 @@
-//! Writes the config and its secrets. It replaces no file, and takes back what it wrote unless the config follows.
+//! Writes the config and its secrets. It replaces nothing, and takes back what it wrote unless the config follows.
 
 use std::fs::{DirBuilder, File, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use secrecy::{ExposeSecret, SecretString};
 
+use super::draft::Draft;
 use crate::config::{Config, ConfigError};
 
 const SYSTEM_FOLDER: &str = "/etc/mailmoat";
@@ -26,13 +27,6 @@ impl Files {
         let own = Config::user_file().filter(|own| !is_for_service || own.exists());
         let config = explicit.map(Into::into).or(own).unwrap_or_else(|| Path::new(SYSTEM_FOLDER).join("config.toml"));
         let config = std::path::absolute(config)?;
-        if config.symlink_metadata().is_ok() {
-            return Err(ConfigError(format!(
-                "{} exists, and init never overwrites. Edit it and run `mailmoat check`, or name a new file with --config.",
-                config.display()
-            ))
-            .into());
-        }
         let folder = config.parent().unwrap_or(Path::new("/")).to_path_buf();
         let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
         rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).map_err(io::Error::from).with_context(|| {
@@ -42,6 +36,20 @@ impl Files {
             )
         })?;
         Ok(Self { config, folder, written: Vec::new() })
+    }
+
+    /// The text of the config, if there is one.
+    pub fn existing(&self) -> Result<Option<String>, ConfigError> {
+        let mut text = String::new();
+        let file = File::options().read(true).append(true).open(&self.config);
+        match file.and_then(|mut file| file.read_to_string(&mut text)) {
+            Ok(_) => Ok(Some(text)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(ConfigError(format!(
+                "cannot add to {}: {error}. Run the command as its owner, or name a new file with --config.",
+                self.config.display()
+            ))),
+        }
     }
 
     pub fn is_for_service(&self) -> bool {
@@ -73,9 +81,13 @@ impl Files {
         }
     }
 
-    pub fn finish(&mut self, text: &str) -> anyhow::Result<()> {
-        self.create(&self.config, text.as_bytes(), self.is_for_service())
-            .with_context(|| format!("cannot write {}", self.config.display()))?;
+    pub fn finish(&mut self, draft: &Draft) -> anyhow::Result<()> {
+        let text = draft.new_text();
+        let outcome = match draft.is_addition() {
+            true => append(&self.config, text.as_bytes()),
+            false => self.create(&self.config, text.as_bytes(), self.is_for_service()),
+        };
+        outcome.with_context(|| format!("cannot write {}", self.config.display()))?;
         self.written.clear();
         Ok(())
     }
@@ -104,6 +116,13 @@ impl Files {
         }
         file.write_all(content).and_then(|()| file.sync_all()).inspect_err(|_| drop(std::fs::remove_file(path)))
     }
+}
+
+/// In place, which keeps the file's owner and mode, and any link to it.
+fn append(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = File::options().append(true).open(path)?;
+    let length = file.metadata()?.len();
+    file.write_all(content).and_then(|()| file.sync_all()).inspect_err(|_| drop(file.set_len(length)))
 }
 
 impl Drop for Files {

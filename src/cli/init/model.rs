@@ -30,6 +30,10 @@ pub struct Args {
 
 impl Setup {
     pub(super) async fn choose_model(&mut self, args: &Args) -> anyhow::Result<()> {
+        if self.draft.keeps("model") {
+            self.draft.set_any("model.kind", args.model.clone());
+            return Ok(());
+        }
         let choice = match &args.model {
             Some(choice) => choice.clone(),
             None => self.offer_models(args).await?,

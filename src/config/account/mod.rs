@@ -6,7 +6,7 @@
 mod server;
 
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::de::value::MapAccessDeserializer;
@@ -14,7 +14,7 @@ use serde::de::{Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::provider::Preset;
-use super::{Address, ConfigError, Provider, SecretSource};
+use super::{Address, ConfigError, Provider, SecretSource, one_or_many};
 use server::Endpoint;
 pub use server::{Credentials, Fingerprint, OAuth, Proof, Protocol, Server, ServerUrl, Trust};
 
@@ -34,6 +34,7 @@ pub struct Account {
     #[serde(default, deserialize_with = "imap_url")]
     imap: Option<ServerUrl>,
     password_file: Option<PathBuf>,
+    #[serde(default, deserialize_with = "command")]
     password_command: Option<Vec<String>>,
     oauth: Option<OAuthTable>,
     ca_file: Option<PathBuf>,
@@ -54,6 +55,7 @@ struct OAuthTable {
     token_url: Option<Endpoint>,
     auth_url: Option<Endpoint>,
     device_url: Option<Endpoint>,
+    #[serde(default, deserialize_with = "scopes")]
     scopes: Option<Vec<String>>,
 }
 
@@ -139,6 +141,8 @@ impl Account {
             auth_url: pick(&table.auth_url, usual.map(|usual| usual.auth_url)),
             device_url: pick(&table.device_url, usual.and_then(|usual| usual.device_url)),
             scopes: table.scopes.clone().unwrap_or_else(usual_scopes),
+            // Entra's portal takes no other.
+            redirect_host: if self.provider == Some(Provider::Outlook) { "localhost" } else { "127.0.0.1" },
             ca_file: self.ca_file.clone(),
         }))
     }
@@ -185,6 +189,7 @@ pub struct Smtp {
     url: Option<ServerUrl>,
     user: Option<String>,
     pub password_file: Option<PathBuf>,
+    #[serde(default, deserialize_with = "command")]
     password_command: Option<Vec<String>>,
     ca_file: Option<PathBuf>,
     pin_sha256: Option<Fingerprint>,
@@ -289,6 +294,19 @@ fn url_for<'de, D: Deserializer<'de>>(
     if url.protocol == protocol { Ok(Some(url)) } else { Err(D::Error::custom(wrong)) }
 }
 
+/// No shell runs, so a command line in one text would be taken for a program's name.
+fn command<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D::Error> {
+    let words: Vec<String> = one_or_many(input)?;
+    if matches!(&*words, [line] if line.contains(' ') && !Path::new(line).is_file()) {
+        return Err(D::Error::custom("this value must be a program and its arguments, such as [\"pass\", \"mail\"]"));
+    }
+    Ok(Some(words))
+}
+
+fn scopes<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D::Error> {
+    one_or_many(input).map(Some)
+}
+
 /// In lower case and ASCII, as Received lines have them.
 fn host_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
     let normal = |name: &String| {
@@ -297,12 +315,12 @@ fn host_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Err
             .filter(|name| !name.is_empty() && !name.contains(['/', '@', ',', ' ']))
             .ok_or_else(|| D::Error::custom("write bare host names, such as [\"mx.example.org\"]"))
     };
-    Vec::deserialize(input)?.iter().map(normal).collect()
+    one_or_many::<_, String>(input)?.iter().map(normal).collect()
 }
 
 fn folder_names<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D::Error> {
     let mut names = Vec::new();
-    for name in Vec::<String>::deserialize(input)? {
+    for name in one_or_many::<_, String>(input)? {
         if name.is_empty() || name.contains(char::is_control) {
             return Err(D::Error::custom("a folder's name is empty or holds a control character"));
         }

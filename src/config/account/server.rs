@@ -136,6 +136,8 @@ pub struct OAuth {
     pub auth_url: Option<Url>,
     pub device_url: Option<Url>,
     pub scopes: Vec<String>,
+    /// The name of loopback in a redirect URI.
+    pub redirect_host: &'static str,
     /// Trusted for the endpoints, beside the system's roots.
     pub ca_file: Option<PathBuf>,
 }

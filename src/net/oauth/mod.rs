@@ -14,7 +14,7 @@ use oauth2::{
 };
 use secrecy::{ExposeSecret, SecretString};
 
-use super::{Failure, http_client, server_words};
+use super::{Failure, advice, http_client, server_words};
 use crate::config::OAuth;
 use file::{Grant, TokenFile};
 pub use sign_in::Instruction;
@@ -71,6 +71,9 @@ impl Tokens {
     fn explain<T: ErrorResponse + 'static>(&self, error: RequestTokenError<reqwest::Error, T>) -> Failure {
         let (account, server) = (&self.oauth.account, self.oauth.token_url.origin().ascii_serialization());
         match error {
+            RequestTokenError::ServerResponse(said) if let Some(advice) = advice(&said.to_string()) => {
+                Failure::Refused(format!("{server} refused the sign-in of {account}: {advice}"))
+            }
             RequestTokenError::ServerResponse(said) => Failure::Refused(format!(
                 "{server} refused the sign-in of {account}: {}. Check `client_id`, and run `mailmoat login {account}`.",
                 server_words(&said.to_string(), None)

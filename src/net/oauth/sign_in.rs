@@ -16,7 +16,7 @@ use tokio::net::{TcpListener, TcpStream};
 use url::Url;
 
 use super::{Tokens, grant_of, send};
-use crate::net::{Failure, server_words};
+use crate::net::{Failure, advice, server_words};
 
 const TIME_TO_SIGN_IN: Duration = Duration::from_secs(15 * 60);
 
@@ -71,8 +71,8 @@ impl Tokens {
     ) -> Result<BasicTokenResponse, Failure> {
         let deaf = |error: &dyn std::fmt::Display| Failure::Setup(format!("cannot listen on loopback: {error}"));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(|error| deaf(&error))?;
-        let address = listener.local_addr().map_err(|error| deaf(&error))?;
-        let redirect = RedirectUrl::new(format!("http://{address}")).map_err(|error| deaf(&error))?;
+        let (host, port) = (self.oauth.redirect_host, listener.local_addr().map_err(|error| deaf(&error))?.port());
+        let redirect = RedirectUrl::new(format!("http://{host}:{port}")).map_err(|error| deaf(&error))?;
 
         let (client, http) = self.client().await?;
         let client = client.set_auth_uri(AuthUrl::from_url(page.clone())).set_redirect_uri(redirect);
@@ -91,7 +91,10 @@ impl Tokens {
             line = pasted => answer_in(&line, &state).ok_or_else(|| again("that address is not from this sign-in"))?,
             () = tokio::time::sleep(TIME_TO_SIGN_IN) => return Err(again("nobody signed in within 15 minutes")),
         };
-        let code = answer.map_err(|said| again(&format!("the sign-in was refused: {}", server_words(&said, None))))?;
+        let code = answer.map_err(|said| match advice(&said) {
+            Some(advice) => Failure::Refused(format!("the sign-in was refused: {advice}")),
+            None => again(&format!("the sign-in was refused: {}", server_words(&said, None))),
+        })?;
         let request = client.exchange_code(code).set_pkce_verifier(verifier);
         request.request_async(&|request| send(&http, request)).await.map_err(|error| self.explain(error))
     }
@@ -137,6 +140,6 @@ fn answer_in(address: &str, state: &CsrfToken) -> Option<Consent> {
     let value = |key: &str| {
         url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == key).map(|(_, value)| value.into_owned())
     };
-    (value("state")? == *state.secret())
-        .then(|| value("code").map(AuthorizationCode::new).ok_or_else(|| value("error").unwrap_or_default()))
+    let reason = || ["error", "error_description"].into_iter().filter_map(value).collect::<Vec<_>>().join(": ");
+    (value("state")? == *state.secret()).then(|| value("code").map(AuthorizationCode::new).ok_or_else(reason))
 }
