@@ -27,7 +27,7 @@ impl Entry {
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         let mut all: Vec<_> =
             self.profile.findings().iter().chain(self.outcome.iter().flat_map(Outcome::findings)).collect();
-        all.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
+        all.sort_by_key(|finding| (finding.level(), finding.kind()));
         all.into_iter()
     }
 

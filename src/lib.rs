@@ -16,6 +16,7 @@ pub mod entry;
 pub mod facts;
 pub mod feed;
 pub mod gate;
+pub mod history;
 pub mod loops;
 pub mod mail;
 pub mod mailbox;

@@ -1,10 +1,10 @@
 //! Joins the stages. The daemon, `scan` and `replay` all come through here, and nothing else calls the gate or the route.
 //!
 //! ```text
-//!      ┌► sender  ─┐
-//! mail ┤           ├► screen ─► model ─► gate ─► route
+//!      ┌► sender  ─┐ memory ─┐
+//! mail ┤           ├─────────┴► screen ─► model ─► gate ─► route
 //!      └► content ─┘
-//!      `examine`      `assess`  `judge`
+//!      `examine`                `assess`  `judge`
 //! ```
 
 use std::cell::Cell;
@@ -13,6 +13,7 @@ use std::time::Duration;
 use crate::config::{Account, Config, ConfigError, ModelConfig};
 use crate::content::{Content, Worker, WorkerError};
 use crate::gate::{self, Rejection};
+use crate::history::Recall;
 use crate::loops::{self, SentNotices};
 use crate::mail::RawMail;
 use crate::model::{Call, Effort, Fault, Letter, Model, Outage, STRIKES};
@@ -41,6 +42,7 @@ pub struct Examined {
 #[derive(Default)]
 pub struct Memory {
     pub notices: SentNotices,
+    pub history: Option<Recall>,
 }
 
 pub enum Assessment {
@@ -95,9 +97,9 @@ impl Examined {
     /// What code makes of the mail.
     pub fn screen(&self, memory: &Memory, config: &Config) -> Profile {
         let Self { sender, content } = self;
-        let findings = screen::screen(sender, content, config);
+        let findings = screen::screen(sender, content, memory.history.as_ref(), config);
         let loop_risk = loops::risk(sender, content, &memory.notices, config);
-        Profile::new(sender.clone(), content, findings, loop_risk, config)
+        Profile::new(sender.clone(), content, findings, memory.history.as_ref(), loop_risk, config)
     }
 
     /// All that a model would learn of it.

@@ -7,12 +7,13 @@ pub use rule::ContactRule;
 use crate::config::Config;
 use crate::content::{Attachment, Content};
 use crate::facts::Facts;
+use crate::history::Recall;
 use crate::loops::LoopRisk;
 use crate::mail::Heading;
 use crate::safe_text::{SafeText, secrets, start_of};
 use crate::screen::Finding;
 use crate::sender::Sender;
-use crate::terms::FindingKind;
+use crate::terms::{Familiarity, FindingKind};
 
 const EXCERPT_CHARS: usize = 700;
 const HIDDEN_CHARS: usize = 4000;
@@ -28,6 +29,8 @@ pub struct Profile {
     pub(crate) excerpt: String,
     pub(crate) hidden: String,
     pub(crate) facts: Facts,
+    pub(crate) history: Familiarity,
+    pub(crate) party: String,
     pub(crate) rule: ContactRule,
     pub(crate) loop_risk: Option<LoopRisk>,
 }
@@ -37,12 +40,13 @@ impl Profile {
         sender: Sender,
         content: &Content,
         findings: Vec<Finding>,
+        recall: Option<&Recall>,
         loop_risk: Option<LoopRisk>,
         config: &Config,
     ) -> Self {
         let rule = ContactRule::of(&sender, content.heading(), config);
         let mut findings: Vec<_> = findings.into_iter().filter_map(|finding| rule.weigh(finding)).collect();
-        findings.sort_by_key(|finding| (!finding.is_alert(), finding.kind()));
+        findings.sort_by_key(|finding| (finding.level(), finding.kind()));
         // One character more than is shown, so that the cut is marked.
         let start = |text: &str, chars: usize| text.chars().take(chars + 1).collect();
         // What a prompt may not hold is neither kept nor shown.
@@ -51,6 +55,8 @@ impl Profile {
         let masked_name = |file: &Attachment| Attachment { name: masked(&file.name), ..file.clone() };
         let (listed, unlisted) = content.attachments().split_at(content.attachments().len().min(ATTACHMENTS));
         Self {
+            history: Recall::familiarity(recall, &sender, config),
+            party: recall.map_or_default(Recall::party_key).into(),
             sender,
             heading: Heading { subject: subject.into(), ..content.heading().clone() },
             findings,
@@ -91,6 +97,16 @@ impl Profile {
 
     pub fn sender(&self) -> &Sender {
         &self.sender
+    }
+
+    /// How well the sender was known when the mail came.
+    pub fn history(&self) -> Familiarity {
+        self.history
+    }
+
+    /// The sender's domain, or their address where strangers share that.
+    pub fn party(&self) -> &str {
+        if self.party.is_empty() { self.sender.address() } else { &self.party }
     }
 
     pub fn heading(&self) -> &Heading {

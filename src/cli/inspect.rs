@@ -7,15 +7,15 @@ use std::process::ExitCode;
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
-use super::input::{self, IN_FLIGHT, Surroundings};
+use super::input::{self, IN_FLIGHT, Input, Surroundings};
 use super::row;
 use super::terminal::{self, STRONG};
 use crate::config::Config;
 use crate::content::Content;
 use crate::entry::Entry;
+use crate::history::Origin;
 use crate::mailbox::files::FileError;
 use crate::model::Letter;
-use crate::pipeline::Memory;
 use crate::safe_text::SafeText;
 use crate::terms::Language;
 
@@ -42,14 +42,16 @@ struct Inspection {
 
 pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     let examiner = args.surroundings.examiner(&config)?;
-    let inspect_one = async |file: Result<_, FileError>| {
-        let file = file?;
-        let mail = input::examine(&file, &examiner, &config).await?;
-        let entry = input::entry(file, mail.screen(&Memory::default(), &config), None);
-        anyhow::Ok(Inspection { entry, letter: mail.letter(), content: mail.content })
+    let store = args.surroundings.remembered(&examiner, &config).await?;
+    let inspect_one = |input: anyhow::Result<Input>| {
+        let input = input?;
+        let memory = store.recall(&input.id, &input.mail, input.file.mail.arrived(), &config)?;
+        let profile = input.mail.screen(&memory, &config);
+        store.learn(&input.id, &memory, profile.findings(), Origin::Received)?;
+        anyhow::Ok(Inspection { entry: input.entry(profile), letter: input.mail.letter(), content: input.mail.content })
     };
-    let mails = args.surroundings.mails(&args.paths, &config);
-    let mut results = stream::iter(mails).map(&inspect_one).buffered(IN_FLIGHT);
+    let mails = stream::iter(args.surroundings.mails(&args.paths, &config));
+    let mut results = mails.map(|file| input::examine(file, &examiner, &config)).buffered(IN_FLIGHT).map(inspect_one);
 
     let (mut out, mut complete) = (terminal::buffered_stdout(), true);
     while let Some(result) = results.next().await {

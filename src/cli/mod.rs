@@ -14,6 +14,7 @@ mod review;
 mod row;
 mod run;
 mod scan;
+mod senders;
 mod status;
 mod terminal;
 
@@ -59,6 +60,8 @@ enum Command {
     List(list::Args),
     /// Explain the decision on one mail, and print the rule that would change it
     Show(review::ShowArgs),
+    /// Show what is known and decided about those who write, and why
+    Senders(senders::Args),
     /// Have one mail checked again
     Retry(review::Args),
     /// Delete what is stored about one mail
@@ -120,6 +123,7 @@ async fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Status(args) => status::run(&args, &config()?),
         Command::List(args) => list::run(&args, &config()?),
         Command::Show(args) => review::show(&args, &config()?),
+        Command::Senders(args) => senders::run(&args, &config()?),
         Command::Retry(args) => review::retry(&args, &config()?),
         Command::Forget(args) => review::forget(&args, &config()?).await,
         Command::Backup(args) => backup::back_up(&args, &config()?),

@@ -9,11 +9,13 @@ use crate::entry::Entry;
 use crate::facts::Money;
 use crate::safe_text::{self, SafeText};
 use crate::sender::Standing;
-use crate::terms::Language;
+use crate::terms::{Language, Level};
 
 /// The fields that every command's JSON has. They are escaped, and not defanged.
 pub fn identity_json(entry: &Entry) -> Value {
     let profile = &entry.profile;
+    let mut sender = profile.sender().to_json();
+    sender["history"] = json!(profile.history());
     json!({
         "id": entry.id.short(),
         "source": entry.source,
@@ -21,7 +23,7 @@ pub fn identity_json(entry: &Entry) -> Value {
         "from": profile.sender().address(),
         "name": profile.heading().name,
         "subject": profile.heading().subject,
-        "sender": profile.sender().to_json(),
+        "sender": sender,
         "findings": entry.findings().map(|finding| finding.kind()).collect::<Vec<_>>(),
     })
 }
@@ -66,12 +68,14 @@ pub fn write_assessment(out: &mut impl Write, entry: &Entry, language: Language)
     write_field(out, "From", format!("{} {}", profile.name(), profile.address()).trim_start())?;
     write_field(out, "Subject", profile.subject())?;
     let colour = match sender.standing() {
-        Standing::Owner | Standing::Verified => GOOD,
+        Standing::Owner | Standing::Verified if profile.history() == crate::terms::Familiarity::Known => GOOD,
+        Standing::Owner | Standing::Verified => STRONG,
         Standing::Unverified => DOUBTFUL,
         Standing::Failed => BAD,
     };
     write_field(out, "Standing", format_args!("{colour}{}{colour:#}", sender.standing().name()))?;
     sender.explanation().iter().try_for_each(|sentence| write_field(out, "", sentence))?;
+    write_field(out, "History", profile.history().name())?;
     for attachment in profile.attachments() {
         let remark = if attachment.read { "read" } else { "not read" };
         write_field(out, "Attachment", format_args!("{} ({remark})", SafeText::line(&attachment.name, 120)))?;
@@ -80,7 +84,11 @@ pub fn write_assessment(out: &mut impl Write, entry: &Entry, language: Language)
         write_field(out, "", format_args!("and {unlisted} more"))?;
     }
     for finding in entry.findings() {
-        let (label, colour) = if finding.is_alert() { ("Alert", BAD) } else { ("Note", DOUBTFUL) };
+        let (label, colour) = match finding.level() {
+            Level::Alert => ("Alert", BAD),
+            Level::Warning => ("Warning", DOUBTFUL),
+            Level::Note => ("Note", FAINT),
+        };
         let name = finding.kind().name();
         write_field(out, label, format_args!("{colour}{name}{colour:#}: {}", finding.explain(language)))?;
     }

@@ -8,14 +8,16 @@ use futures_util::{StreamExt, stream};
 use jiff::ZonedDateTime;
 use tokio::sync::Semaphore;
 
-use super::input::{self, IN_FLIGHT, Surroundings};
+use super::input::{self, IN_FLIGHT, Input, Surroundings};
 use super::row;
 use super::terminal::{self, Progress};
 use crate::config::Config;
+use crate::entry::Entry;
+use crate::history::{Fate, Origin};
 use crate::mailbox::files::FileError;
 use crate::model::Model;
 use crate::notice::Digest;
-use crate::pipeline::{Assessment, Judge, Memory};
+use crate::pipeline::{Assessment, Judge};
 use crate::route::Outcome;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -40,14 +42,26 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     let judge = input::judge(args.model.as_deref(), &config)?;
     let concurrency = judge.model.as_ref().map_or(1, Model::concurrency);
     let seats = Semaphore::new(concurrency);
-    let scan_one = async |file: Result<_, FileError>| {
-        let file = file?;
-        let assessment = judge.assess(&input::examine(&file, &examiner, &config).await?, &Memory::default(), &config);
-        let outcome = outcome(&assessment, &judge, &seats).await;
-        anyhow::Ok(input::entry(file, assessment.profile().clone(), outcome))
+    let store = args.surroundings.remembered(&examiner, &config).await?;
+    // One after another, since each mail teaches the next.
+    let assess = |input: anyhow::Result<Input>| {
+        let input = input?;
+        let memory = store.recall(&input.id, &input.mail, input.file.mail.arrived(), &config)?;
+        let assessment = judge.assess(&input.mail, &memory, &config);
+        store.learn(&input.id, &memory, assessment.profile().findings(), Origin::Received)?;
+        anyhow::Ok((input.entry(assessment.profile().clone()), assessment))
     };
-    let mails = args.surroundings.mails(&args.paths, &config);
-    let mut results = stream::iter(mails).map(&scan_one).buffered(IN_FLIGHT + concurrency);
+    let conclude = async |assessed: anyhow::Result<(Entry, Assessment)>| {
+        let (entry, assessment) = assessed?;
+        let entry = Entry { outcome: outcome(&assessment, &judge, &seats).await, ..entry };
+        if entry.is_suspicious() {
+            store.set_fate(&entry.id, Fate::Withheld)?;
+        }
+        anyhow::Ok(entry)
+    };
+    let mails = stream::iter(args.surroundings.mails(&args.paths, &config));
+    let examined = mails.map(|file| input::examine(file, &examiner, &config)).buffered(IN_FLIGHT);
+    let mut results = examined.map(assess).map(&conclude).buffered(concurrency + 1);
 
     let (mut out, mut progress) = (terminal::stdout(), Progress::start());
     let (mut entries, mut waiting, mut count, mut complete) = (Vec::new(), Vec::new(), 0, true);

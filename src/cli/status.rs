@@ -12,7 +12,7 @@ use super::terminal::{self, BAD, GOOD};
 use crate::config::{Account, Config};
 use crate::daemon;
 use crate::state_dir::StateDir;
-use crate::store::{Health, State, Store, Usage};
+use crate::store::{Health, Learning, State, Store, Usage};
 
 /// Longer than any keepalive, DNS wait or roll-up, and than the period of an hourly `run --once`.
 const STALE: SignedDuration = SignedDuration::from_mins(75);
@@ -75,6 +75,9 @@ impl Status {
         let is_unpolled = |last: Timestamp| is_stale(last + poll_interval);
         let mut parts: Vec<_> = store.health()?.into_iter().map(|health| part(health, is_unpolled)).collect();
         parts.extend(full_disk(state));
+        for account in &config.accounts {
+            parts.extend(store.learning(account)?.and_then(|learning| progress(account, learning)));
+        }
         if !parts.iter().any(|part| daemon::is_folder(&part.name)) {
             parts.push(Part::new("polling", false, "no folder has been polled yet".into()));
         }
@@ -133,6 +136,18 @@ impl Status {
         }
         Ok(())
     }
+}
+
+/// New mail is served all the same, so this is never unhealthy.
+fn progress(account: &Account, Learning { learned, total, is_finished, trouble, .. }: Learning) -> Option<Part> {
+    let count = match (is_finished, total) {
+        (true, 0) if trouble.is_none() => return None,
+        (true, _) => format!("learned from {total} old mails"),
+        (false, 0) => "looking for old mail".into(),
+        (false, _) => format!("learning, {learned} of {total} old mails so far"),
+    };
+    let trouble = trouble.map_or_default(|trouble| format!("; paused: {trouble}"));
+    Some(Part::new("history", true, format!("{}: {count}{trouble}", account.address)))
 }
 
 /// The daemon may have no room left to say so itself.

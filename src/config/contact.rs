@@ -67,7 +67,7 @@ fn address_or_domain<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Optio
     let source = if bare.contains('@') {
         Address::try_from(text.clone()).ok().map(|address| address.to_string())
     } else {
-        domain::canonical(bare).filter(|name| name.contains('.')).map(|name| format!("@{name}"))
+        domain::canonical(bare).filter(|name| name.contains('.') || text.contains('@')).map(|name| format!("@{name}"))
     };
     let advice = r#"is not one address or domain; write it like "anna@school.example" or "@school.example""#;
     source.map(Some).ok_or_else(|| serde::de::Error::custom(format!("{text:?} {advice}")))

@@ -2,6 +2,7 @@
 
 mod account;
 mod contact;
+mod identities;
 mod list;
 mod load;
 mod model;
@@ -18,6 +19,7 @@ use crate::terms::Language;
 
 pub use account::{Account, Credentials, Fingerprint, Folder, OAuth, Proof, Protocol, Server, ServerUrl, Smtp, Trust};
 pub use contact::Contact;
+pub use identities::{Identities, Identity};
 use list::one_or_many;
 pub use load::ConfigError;
 pub use model::{ModelConfig, ModelKind};
@@ -46,6 +48,14 @@ pub struct Config {
     /// The file that this was read from, if there was one.
     #[serde(skip)]
     pub path: Option<PathBuf>,
+    #[serde(skip)]
+    identities: std::sync::OnceLock<Identities>,
+}
+
+impl Config {
+    pub fn identities(&self) -> &Identities {
+        self.identities.get_or_init(|| Identities::of(self))
+    }
 }
 
 /// Who may be impersonated.

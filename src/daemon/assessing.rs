@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
 use super::{Daemon, vitals};
 use crate::content::{Content, WorkerError};
+use crate::history::Origin;
 use crate::mail::RawMail;
 use crate::pipeline::{Assessment, Examined};
 use crate::profile::Profile;
@@ -30,6 +31,7 @@ struct Attempt {
     since: Timestamp,
     bytes: usize,
     arrived: Timestamp,
+    origin: Origin,
     result: Result<Examined, WorkerError>,
 }
 
@@ -43,7 +45,7 @@ pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
         // The last results and the next attempts share a commit.
         let step = |store: &Store| {
             done.iter().try_for_each(|attempt| record(daemon, store, attempt))?;
-            if trouble.is_some() { Ok(Vec::new()) } else { claim(store, uptime, running.len(), bytes) }
+            if trouble.is_some() { Ok(Vec::new()) } else { claim(daemon, uptime, running.len(), bytes) }
         };
         for fetched in daemon.persist(step).await? {
             bytes += fetched.mail.bytes().len();
@@ -69,19 +71,19 @@ pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
     }
 }
 
-fn claim(store: &Store, uptime: Duration, mut mails: usize, mut bytes: usize) -> Result<Vec<Fetched>, StoreError> {
+fn claim(daemon: &Daemon, uptime: Duration, mut mails: usize, mut bytes: usize) -> Result<Vec<Fetched>, StoreError> {
     let mut claimed = Vec::new();
     while mails < MOST_MAILS {
         // A mail that was in hand during two crashes goes alone, so that no other shares the blame.
         let fits = |size: u32, unfinished: u32| mails == 0 || (unfinished < 2 && bytes + size as usize <= MOST_BYTES);
-        let Some(fetched) = store.claim_fetched(uptime, fits)? else { break };
+        let Some(fetched) = daemon.store.claim_fetched(uptime, daemon.held_before(), fits)? else { break };
         (mails, bytes) = (mails + 1, bytes + fetched.mail.bytes().len());
         claimed.push(fetched);
     }
     Ok(claimed)
 }
 
-async fn examine(daemon: Rc<Daemon>, Fetched { claim, account, since, mail }: Fetched) -> Attempt {
+async fn examine(daemon: Rc<Daemon>, Fetched { claim, account, since, origin, mail }: Fetched) -> Attempt {
     let config = &daemon.config;
     let unreadable = |mail: &RawMail| {
         Ok(Examined { sender: Sender::unchecked(mail), content: Content::unreadable(mail, "checking it crashed") })
@@ -96,13 +98,13 @@ async fn examine(daemon: Rc<Daemon>, Fetched { claim, account, since, mail }: Fe
         // Even its headers are too much.
         _ => unreadable(&RawMail::new(Vec::new(), mail.arrived())),
     };
-    Attempt { claim, since, arrived: mail.arrived(), bytes: mail.bytes().len(), result }
+    Attempt { claim, since, origin, arrived: mail.arrived(), bytes: mail.bytes().len(), result }
 }
 
 fn record(
     daemon: &Daemon,
     store: &Store,
-    Attempt { claim, since, arrived, result, .. }: &Attempt,
+    Attempt { claim, since, arrived, origin, result, .. }: &Attempt,
 ) -> Result<(), StoreError> {
     if !store.holds(claim)? {
         return Ok(());
@@ -112,7 +114,8 @@ fn record(
         tracing::info!(id = %claim.id.short(), "recognised as our own notice");
         return store.mark_own(claim.seq);
     }
-    let assessment = daemon.judge.assess(mail, &store.recall(mail, *arrived)?, &daemon.config);
+    let memory = store.recall(&claim.id, mail, *arrived, &daemon.config)?;
+    let assessment = daemon.judge.assess(mail, &memory, &daemon.config);
     store.set_profile(claim, assessment.profile())?;
     if waits_for_dns(assessment.profile(), *since) {
         if claim.delays == 0 {
@@ -120,6 +123,7 @@ fn record(
         }
         return store.delay(claim, daemon.started.elapsed() + DNS_RETRY.after(claim.delays));
     }
+    store.learn(&claim.id, &memory, assessment.profile().findings(), *origin)?;
     if let Some(message_id) = content.bounced_message_id() {
         store.mark_bounced(message_id)?;
     }

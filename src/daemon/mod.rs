@@ -1,6 +1,7 @@
-//! The shell around the pipeline: four loops that meet only in the store.
+//! The shell around the pipeline: five loops that meet only in the store.
 //!
 //! `fetching` stores mail, `assessing` and `judging` give it an outcome, and `sending` reports it.
+//! `learning` fills the history from mail that is not reported.
 //! If one of them fails or is stuck, the process ends, so that it never only looks alive.
 
 mod assessing;
@@ -8,6 +9,7 @@ mod compose;
 mod delivery;
 mod fetching;
 mod judging;
+mod learning;
 mod sending;
 mod stage;
 mod timetable;
@@ -38,6 +40,7 @@ use crate::pipeline::{Examiner, Judge};
 use crate::sender::Verifier;
 use crate::state_dir::StateDir;
 use crate::store::{State, Store, StoreError};
+use learning::{Learner, Lessons};
 use stage::{Backoff, Stage};
 use vitals::Vitals;
 
@@ -62,6 +65,8 @@ struct Daemon {
     started: Instant,
     /// One for each watched folder.
     fetching: Vec<Stage>,
+    /// One for each account.
+    learning: Vec<Lessons>,
     assessing: Stage,
     judging: Stage,
     sending: Stage,
@@ -95,13 +100,14 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
     })?;
     let connections: Vec<_> =
         config.accounts.iter().map(|it| Connections::new(it, state.path(), config.limits.mail_bytes())).collect();
-    let watches: Vec<_> = (config.accounts.iter().zip(connections).enumerate())
-        .flat_map(|(index, (account, it))| Watch::all(account, &it).into_iter().map(move |watch| (index, watch)))
+    let watches: Vec<_> = (config.accounts.iter().zip(&connections).enumerate())
+        .flat_map(|(index, (account, it))| Watch::all(account, it).into_iter().map(move |watch| (index, watch)))
         .collect();
     let daemon = Rc::new(Daemon {
         store: Store::open_verified(&state)?,
         key: Key::new(state.key()?),
         fetching: watches.iter().map(|_| Stage::default()).collect(),
+        learning: connections.iter().map(|_| Lessons::default()).collect(),
         assessing: Stage::default(),
         judging: Stage::default(),
         sending: Stage::default(),
@@ -116,7 +122,7 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
         examiner,
         judge,
     });
-    let result = daemon.serve(watches, stop).await;
+    let result = daemon.serve(watches, &connections, stop).await;
     // A claim that stays open only counts as a crash, so a failure here must not hide the result.
     let _ = daemon.store.release_all();
     result
@@ -143,6 +149,7 @@ impl Daemon {
     async fn serve(
         self: &Rc<Self>,
         watches: Vec<(usize, Watch)>,
+        connections: &[Rc<Connections>],
         stop: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
         let wakeups = self.state.listen_for_wakeups()?;
@@ -153,16 +160,27 @@ impl Daemon {
             .collect();
         let parts = vitals::parts(followers.iter().map(fetching::Follower::part), &self.judge, &self.config);
         let work = async {
-            self.persist(|store| {
+            let start = |store: &Store| {
                 store.keep_parts(&parts)?;
-                store.reopen_queues()
-            })
-            .await?;
+                store.reopen_queues()?;
+                let accounts = self.config.accounts.iter().zip(connections).zip(&self.learning);
+                accounts
+                    .map(|((account, connections), shared)| Learner::new(self, account, connections, shared))
+                    .collect()
+            };
+            let learners: Vec<_> = self.persist::<_, StoreError>(start).await?;
             self.update_feed().await?;
             self.vitals.announce_ready(followers.len());
             let background = async {
                 let folders = try_join_all(followers.into_iter().map(|follower| follower.run(self)));
-                tokio::try_join!(folders, assessing::run(self), judging::run(self), self.follow_commands(wakeups))
+                let learners = try_join_all(learners.into_iter().map(Learner::run));
+                tokio::try_join!(
+                    folders,
+                    learners,
+                    assessing::run(self),
+                    judging::run(self),
+                    self.follow_commands(wakeups)
+                )
             };
             tokio::select! {
                 Err(error) = background => Err(error),
@@ -258,7 +276,14 @@ impl Daemon {
 
     /// Whether every mail has got as far as it can for now.
     fn is_settled(&self) -> bool {
-        self.fetching.iter().chain([&self.assessing, &self.judging]).all(Stage::is_idle)
+        let learning = self.learning.iter().filter(|it| self.mode == Mode::Once || it.holds.get().is_some());
+        let stages = self.fetching.iter().chain(learning.map(|it| &it.stage));
+        stages.chain([&self.assessing, &self.judging]).all(Stage::is_idle)
+    }
+
+    /// The first start's backfill is judged after learning.
+    fn held_before(&self) -> Timestamp {
+        self.learning.iter().filter_map(|it| it.holds.get()).max().unwrap_or(Timestamp::MIN)
     }
 
     fn leftovers(&self) -> anyhow::Result<()> {
@@ -267,6 +292,14 @@ impl Daemon {
         let mut left: Vec<_> = self.vitals.failing().into_iter().map(|part| format!("{part} is failing")).collect();
         left.extend((waiting > 0).then(|| format!("mails waiting: {waiting}")));
         left.extend((unsent > 0).then(|| format!("notices waiting: {unsent}")));
+        for account in &self.config.accounts {
+            let trouble = self.store.learning(account)?.and_then(|learning| learning.trouble);
+            left.extend(
+                trouble
+                    .filter(|_| left.is_empty())
+                    .map(|trouble| format!("learning from {}: {trouble}", account.address)),
+            );
+        }
         if left.is_empty() {
             return Ok(());
         }

@@ -11,3 +11,8 @@ pub fn mailbox(address: &str) -> String {
         host => format!("{user}@{host}"),
     }
 }
+
+/// What stands before the `@`.
+pub fn local_part(address: &str) -> &str {
+    address.rsplit_once('@').map_or("", |(local, _)| local)
+}

@@ -9,6 +9,7 @@ pub mod files;
 mod folders;
 mod mark;
 mod past;
+pub mod past_files;
 mod resync;
 mod session;
 mod survey;

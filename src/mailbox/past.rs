@@ -286,7 +286,11 @@ impl Past {
                 let (Some(&(position, size)), Some(text)) = (wanted.get(&uid), fetched.text.take()) else { continue };
                 (fetched.size, fetched.arrived) = (Some(size), Timestamp::from_second(position.arrived).ok());
                 let mail = raw_mail(&fetched, text, limit.unwrap_or(most_bytes));
-                mails.extend(mail.map(|mail| OldMail { position, mail, is_sent: source.role == Role::Sent }));
+                mails.extend(mail.map(|mail| OldMail {
+                    position,
+                    mail: mail.old(),
+                    is_sent: source.role == Role::Sent,
+                }));
             }
         }
         mails.sort_by_key(|mail| mail.position);

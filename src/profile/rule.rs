@@ -6,7 +6,7 @@ use crate::config::{Config, Contact};
 use crate::mail::address::mailbox;
 use crate::mail::{Heading, domain};
 use crate::screen::Finding;
-use crate::sender::Sender;
+use crate::sender::{Sender, Standing};
 use crate::terms::FindingKind;
 
 /// The rules as they stood when the mail was assessed. Its serialised form is part of the store's format.
@@ -34,7 +34,7 @@ impl ContactRule {
 
     /// An allowed alert becomes a note, and anything less that is allowed is dropped.
     pub fn weigh(&self, finding: Finding) -> Option<Finding> {
-        (finding.is_alert() || !self.allow.contains(&finding.kind())).then(|| finding.under_rule(&self.allow))
+        if self.allow.contains(&finding.kind()) { finding.is_alert().then(|| finding.as_note()) } else { Some(finding) }
     }
 }
 
@@ -58,7 +58,9 @@ fn fit(contact: &Contact, address: &str, spelling: &str) -> Option<Fit> {
 }
 
 fn best_proven<'a>(sender: &Sender, config: &'a Config) -> Option<&'a Contact> {
-    let is_proven = sender.standing().is_authenticated() && sender.foreign_login().is_none();
+    // A NAS or a printer at home signs nothing, and nobody outside can send from where it does.
+    let is_at_home = sender.is_from_own_network() && sender.standing() != Standing::Failed;
+    let is_proven = (sender.standing().is_authenticated() || is_at_home) && sender.foreign_login().is_none();
     let spelling = mailbox(sender.address());
     let proven_fit = |contact: &Contact| match &contact.list {
         Some(list) => (sender.proven_list() == Some(list)).then_some(Fit::List),

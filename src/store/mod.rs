@@ -6,6 +6,8 @@ pub mod backup;
 mod column;
 mod entries;
 mod health;
+mod history;
+mod learning;
 mod notices;
 mod queue;
 mod recall;
@@ -14,7 +16,7 @@ mod reserve;
 mod retention;
 mod turns;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -24,6 +26,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row,
 
 pub use entries::{Filter, Found, Seq, State};
 pub use health::{Health, Usage};
+pub use learning::Learning;
 pub use notices::{Kind, Shape, StoredNotice};
 pub use queue::{Claim, Fetched, Queue};
 pub use turns::{Budget, Turn, Turns};
@@ -33,7 +36,12 @@ use crate::state_dir::{Lock, StateDir, StateError};
 /// "moat", which tells our file from any other SQLite file.
 const APPLICATION_ID: u32 = 0x6d6f_6174;
 /// Entry N takes a store from version N to N + 1. Released entries never change.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("notices.sql"), include_str!("strikes.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema.sql"),
+    include_str!("notices.sql"),
+    include_str!("strikes.sql"),
+    include_str!("history.sql"),
+];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 const ADDRESS: &str = "address";
 
@@ -87,6 +95,7 @@ pub struct Store {
     home: Option<(StateDir, Lock)>,
     /// Whether the log may hold text that was deleted.
     has_deleted: Cell<bool>,
+    history_key: OnceCell<crate::history::Key>,
 }
 
 impl Store {
@@ -97,6 +106,19 @@ impl Store {
     /// Reads every page first, so that nothing is written to a damaged store.
     pub fn open_verified(state: &StateDir) -> Result<Self> {
         Self::open_in(state, Scrutiny::EveryPage)
+    }
+
+    /// For commands that remember as they go, and store nothing.
+    pub fn in_memory() -> Result<Self> {
+        let store = Self::on(Connection::open_in_memory()?, None);
+        store.db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA journal_mode = OFF")?;
+        store.migrate()?;
+        Ok(store)
+    }
+
+    fn on(db: Connection, home: Option<(StateDir, Lock)>) -> Self {
+        db.set_prepared_statement_cache_capacity(100);
+        Self { db, home, has_deleted: Cell::new(false), history_key: OnceCell::new() }
     }
 
     fn open_in(state: &StateDir, scrutiny: Scrutiny) -> Result<Self> {
@@ -111,9 +133,8 @@ impl Store {
 
     fn open_file(path: &Path, scrutiny: Scrutiny, home: Option<(StateDir, Lock)>) -> Result<Self> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let store = Self { db: Connection::open_with_flags(path, flags)?, home, has_deleted: Cell::new(false) };
+        let store = Self::on(Connection::open_with_flags(path, flags)?, home);
         store.db.busy_timeout(BUSY_TIMEOUT)?;
-        store.db.set_prepared_statement_cache_capacity(64);
         // Closing would otherwise fold the log into a file that we may yet refuse.
         store.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version = store.checked_version(path, scrutiny).map_err(|error| match error {

@@ -8,6 +8,7 @@ use super::column::{Json, Name, Time};
 use super::record::ProfileRecord;
 use super::{Result, Seq, State, Store};
 use crate::config::Account;
+use crate::history::{Fate, Origin};
 use crate::mail::MailId;
 use crate::mail::RawMail;
 use crate::mailbox::{Batch, Cursor};
@@ -51,6 +52,7 @@ pub struct Fetched {
     pub claim: Claim,
     pub account: String,
     pub since: Timestamp,
+    pub origin: Origin,
     pub mail: RawMail,
 }
 
@@ -75,8 +77,8 @@ impl Store {
         }
         for mail in &batch.mails {
             let inserted = self.run(
-                "INSERT INTO mail (id, account, provider, arrived, fetched, size, state)
-                 VALUES (?, ?, ?, ?, ?, ?, 'fetched') ON CONFLICT (id) DO NOTHING",
+                "INSERT INTO mail (id, account, provider, arrived, fetched, size, is_junk, state)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, 'fetched') ON CONFLICT (id) DO NOTHING",
                 (
                     MailId::of(mail).as_str(),
                     address,
@@ -84,6 +86,7 @@ impl Store {
                     Time(mail.arrived()),
                     Time(now),
                     mail.full_size().cast_signed(),
+                    batch.is_junk,
                 ),
             )?;
             if inserted > 0 {
@@ -128,19 +131,26 @@ impl Store {
     }
 
     /// The next mail to assess, if it `fits`, given its size and its unfinished attempts.
-    pub fn claim_fetched(&self, uptime: Duration, fits: impl FnOnce(u32, u32) -> bool) -> Result<Option<Fetched>> {
+    /// Mail that arrived before `held_before` is left.
+    pub fn claim_fetched(
+        &self,
+        uptime: Duration,
+        held_before: Timestamp,
+        fits: impl FnOnce(u32, u32) -> bool,
+    ) -> Result<Option<Fetched>> {
         let next = self.optional(
-            "SELECT seq, unfinished, account, fetched FROM mail INDEXED BY mail_fetched
-             WHERE state = 'fetched' AND not_before <= ? ORDER BY unfinished, delays, seq LIMIT 1",
-            [millis(uptime)],
-            |row| <(Seq, u32, String, Time)>::try_from(row),
+            "SELECT seq, unfinished, account, fetched, is_junk FROM mail INDEXED BY mail_fetched
+             WHERE state = 'fetched' AND not_before <= ? AND arrived >= ? ORDER BY unfinished, delays, seq LIMIT 1",
+            (millis(uptime), Time(held_before)),
+            |row| <(Seq, u32, String, Time, bool)>::try_from(row),
         )?;
-        let Some((seq, unfinished, account, Time(since))) = next else { return Ok(None) };
+        let Some((seq, unfinished, account, Time(since), is_junk)) = next else { return Ok(None) };
         if !fits(self.raw_size(seq)?.unwrap_or(0), unfinished) {
             return Ok(None);
         }
         let mail = self.raw(seq)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
-        Ok(Some(Fetched { claim: self.claim(seq)?, account, since, mail }))
+        let origin = if is_junk { Origin::Junk } else { Origin::Received };
+        Ok(Some(Fetched { claim: self.claim(seq)?, account, since, origin, mail }))
     }
 
     pub(super) fn claim(&self, seq: Seq) -> Result<Claim> {
@@ -195,6 +205,9 @@ impl Store {
         }
         let (channel, category) = (outcome.channel().name(), outcome.channel().category());
         tracing::info!(id = %claim.id.short(), %channel, %category, "judged");
+        if outcome.is_suspicious() {
+            self.set_fate(&claim.id, Fate::Withheld)?;
+        }
         let profile = if outcome.is_suspicious() { profile.clone() } else { profile.clone().without_text() };
         self.run(
             "UPDATE mail SET outcome = ?, suspicious = ?, judged = ?, profile = ? WHERE seq = ?",

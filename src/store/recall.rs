@@ -5,14 +5,17 @@ use jiff::{SignedDuration, Timestamp};
 use super::column::{Json, Time};
 use super::queue::lane_of;
 use super::{Result, Store};
+use crate::config::Config;
 use crate::loops::SentNotices;
+use crate::mail::MailId;
 use crate::pipeline::{Examined, Memory};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
 impl Store {
-    pub fn recall(&self, mail: &Examined, arrived: Timestamp) -> Result<Memory> {
-        Ok(Memory { notices: self.sent_notices(mail, arrived)? })
+    pub fn recall(&self, id: &MailId, mail: &Examined, arrived: Timestamp, config: &Config) -> Result<Memory> {
+        let history = Some(self.recall_history(id, mail, arrived, config)?);
+        Ok(Memory { notices: self.sent_notices(mail, arrived)?, history })
     }
 
     fn sent_notices(&self, Examined { sender, content }: &Examined, arrived: Timestamp) -> Result<SentNotices> {

@@ -10,6 +10,7 @@ use crate::profile::{ContactRule, Profile};
 use crate::route::{Outcome, OutcomeRecord};
 use crate::screen::Finding;
 use crate::sender::{Sender, SenderRecord};
+use crate::terms::Familiarity;
 
 /// A field that is added needs a default, so that earlier stores open.
 #[derive(Serialize, Deserialize)]
@@ -24,7 +25,16 @@ pub struct ProfileRecord {
     hidden: String,
     #[serde(default)]
     facts: Facts,
+    #[serde(default = "before_the_history")]
+    history: Familiarity,
+    #[serde(default)]
+    party: String,
     rule: ContactRule,
+}
+
+/// Nothing says that such a sender was new.
+fn before_the_history() -> Familiarity {
+    Familiarity::Seen
 }
 
 impl ProfileRecord {
@@ -38,6 +48,8 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            history,
+            party,
             rule,
             loop_risk: _,
         } = profile.clone();
@@ -50,13 +62,27 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            history,
+            party,
             rule,
         }
     }
 
     /// `loop_risk` has a column of its own.
     pub fn restore(self, loop_risk: Option<LoopRisk>) -> Profile {
-        let Self { sender, heading, findings, attachments, unlisted_attachments, excerpt, hidden, facts, rule } = self;
+        let Self {
+            sender,
+            heading,
+            findings,
+            attachments,
+            unlisted_attachments,
+            excerpt,
+            hidden,
+            facts,
+            history,
+            party,
+            rule,
+        } = self;
         Profile {
             sender: Sender::restore(sender),
             heading,
@@ -66,6 +92,8 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            history,
+            party,
             rule,
             loop_risk,
         }

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::column::Time;
 use super::{BUSY_TIMEOUT, Result, Seq, State, Store, StoreError};
+use crate::mail::MailId;
 
 const SUSPICIOUS_ORIGINALS: SignedDuration = SignedDuration::from_hours(30 * 24);
 const RECORDS: SignedDuration = SignedDuration::from_hours(90 * 24);
@@ -38,6 +39,7 @@ impl Store {
                 self.empty_log(BRIEFLY)?;
             }
         }
+        self.expire_history(now)?;
         self.has_deleted.set(true);
         self.shrink()
     }
@@ -45,6 +47,7 @@ impl Store {
     /// Deletes all but the ID of a mail that the owner wants gone. The caller holds the lock for sending.
     pub fn forget(&self, seq: Seq, now: Timestamp) -> Result<()> {
         self.unwrite_notices_about(seq, now)?;
+        self.unlearn(&MailId::stored(self.one("SELECT id FROM mail WHERE seq = ?", [seq])?))?;
         self.reduce_to_id(seq, State::Forgotten)
     }
 

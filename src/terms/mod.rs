@@ -3,13 +3,16 @@
 #[cfg(test)]
 mod address;
 mod channel;
+mod familiarity;
 mod finding;
 mod language;
 pub mod lookalike;
 pub mod markers;
+pub mod services;
 pub mod words;
 
 pub use channel::{Channel, Threat, Topic};
+pub use familiarity::Familiarity;
 pub use finding::{FindingKind, Layer, Level};
 pub use language::Language;
 

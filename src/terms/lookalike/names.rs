@@ -1,11 +1,31 @@
 //! Whether a display name is that of somebody known.
 
-use crate::terms::lookalike::{Likeness, words};
-use crate::terms::words::identity::{PARTICLES, TITLES};
+use std::collections::HashSet;
+use std::sync::LazyLock;
 
-/// The most pieces that a name is looked for in, as when it is spelled out letter by letter.
-const MAX_PIECES: usize = 40;
+use super::{Likeness, rough_shape, words};
+use crate::mail::address::local_part;
+use crate::terms::words::identity::{FAMILY, GENERIC, PARTICLES, ROLES, TITLES};
 
+/// Whether a word, in its rough shape, is part of any number of names, as "Support" and "Bank" are.
+pub fn is_generic(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<String>> =
+        LazyLock::new(|| [GENERIC, ROLES, TITLES].iter().flat_map(|list| list.entries()).map(rough_shape).collect());
+    WORDS.contains(word)
+}
+
+/// Whether a word, in its rough shape, is what one calls a relative.
+pub fn is_relative(word: &str) -> bool {
+    FAMILY.entries().any(|listed| rough_shape(listed) == word)
+}
+
+/// Whether an address stands for a job or a program, and not for a person.
+pub fn is_role(address: &str) -> bool {
+    let local = local_part(address).replace("no-reply", "noreply").replace("do-not-reply", "noreply");
+    local.split(['-', '+', '.', '_']).any(|piece| ROLES.lists(piece))
+}
+
+#[derive(Debug)]
 pub struct Name {
     words: Vec<String>,
     /// Whether it counts only as a whole display name.
@@ -50,10 +70,14 @@ impl Name {
         let spellings = [self.words.concat(), format!("{first}{last}"), format!("{last}{first}")];
         let is_spelled = (0..shown.len()).any(|start| {
             let mut run = String::new();
-            shown.iter().skip(start).take(MAX_PIECES).any(|piece| {
-                run.push_str(piece);
-                spellings.contains(&run)
-            })
+            shown
+                .iter()
+                .skip(start)
+                .map_while(|piece| {
+                    run.push_str(piece);
+                    spellings.iter().any(|spelling| spelling.starts_with(&run)).then(|| spellings.contains(&run))
+                })
+                .any(|is_whole| is_whole)
         });
         // There may be a middle name, or those of this name, between the two.
         let near = |is_first: &dyn Fn(&str) -> bool, is_last: &dyn Fn(&str) -> bool| {
@@ -75,6 +99,10 @@ impl Name {
         } else {
             Likeness::None
         }
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
     }
 
     pub fn has_word(&self, word: &str) -> bool {

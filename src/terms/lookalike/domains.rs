@@ -1,14 +1,19 @@
-//! How closely one domain imitates another.
+//! How closely one domain imitates another, and the keys by which an index finds the few that it might.
 
-use super::services::{is_freemail, is_relay};
+use super::{Likeness, readable, rough_letter, rough_shape, shape};
 use crate::mail::domain;
-use crate::terms::lookalike::{Likeness, readable, rough_shape, shape};
+use crate::terms::services::{is_freemail, is_relay};
 use crate::terms::words::identity::LURES;
 
 /// From this length on, two names are seldom one letter apart by chance.
 const DISTINCTIVE: usize = 6;
 const SHORT: usize = 4;
 const LONG: usize = 10;
+/// The most pieces between dots and hyphens that a known name is looked for in.
+const MAX_PIECES: usize = 5;
+/// Of a name, and of a public suffix without its dots.
+const NAME_CHARS: usize = 63;
+const SUFFIX_CHARS: usize = 7;
 
 /// A domain in three parts: `mail`, `shop`, `co.uk`.
 struct Parts {
@@ -24,6 +29,61 @@ impl Parts {
         let subdomain = whole.strip_suffix(organisation).unwrap_or_default();
         Self { subdomain: readable(subdomain), name: readable(name), suffix: readable(suffix) }
     }
+}
+
+/// The part of a domain that its holder chose: `shop` for `mail.shop.co.uk`.
+pub fn name(whole: &str) -> String {
+    Parts::of(whole).name
+}
+
+/// The same for two domains whose likeness is [`Likeness::Disguised`].
+pub fn disguise(whole: &str) -> String {
+    shape(&readable(domain::organisation(whole)))
+}
+
+/// What a known domain is filed under: its name, whole and with each letter left out. Two names that are one
+/// typo apart have one of these in common.
+pub fn keys(known: &str) -> Vec<String> {
+    let name = name(known).replace('-', "");
+    let mut keys = Vec::new();
+    for spelling in [rough_shape(&name), name.chars().map(rough_letter).collect()] {
+        let letters = || spelling.chars().take(NAME_CHARS).enumerate();
+        let without = |gap| letters().filter(|(at, _)| *at != gap).map(|(_, letter)| letter).collect::<String>();
+        keys.push(without(NAME_CHARS));
+        keys.extend(letters().map(|(at, _)| without(at)).filter(|key| key.len() + 1 >= SHORT));
+    }
+    keys.sort();
+    keys.dedup();
+    keys
+}
+
+/// Holds a key of each domain to which the candidate's likeness is at least [`Likeness::Close`].
+pub fn probes(candidate: &str) -> Vec<String> {
+    let Parts { subdomain, name, .. } = Parts::of(candidate);
+    let (whole, bare) = (format!("{subdomain}{name}"), shape(&name).replace('-', ""));
+    let pieces: Vec<_> = whole.split(['.', '-']).collect();
+    let runs = (1..=MAX_PIECES).flat_map(|length| pieces.windows(length)).map(<[_]>::concat);
+    let before_lure = LURES.entries().filter_map(|lure| bare.strip_suffix(lure));
+    let after_lure = LURES.entries().filter_map(|lure| bare.strip_prefix(lure));
+    let before_suffix = (2..=SUFFIX_CHARS).filter_map(|length| bare.get(..bare.len().checked_sub(length)?));
+    let parts = runs.chain(before_lure.chain(after_lure).chain(before_suffix).map(String::from));
+    let mut probes: Vec<_> = parts.map(|part| rough_shape(&part)).chain(keys(candidate)).collect();
+    probes.sort();
+    probes.dedup();
+    probes
+}
+
+/// Whether the candidate holds the whole name of the known domain, as a company's second domain does too.
+pub fn is_extension(candidate: &str, known: &str) -> bool {
+    let (theirs, ours) = (name(candidate), name(known));
+    let added = theirs.strip_prefix(&ours).or_else(|| theirs.strip_suffix(&ours));
+    added.is_some_and(|added| LURES.lists(added.trim_matches('-')))
+}
+
+/// Whether the chosen part of a domain holds this word, which is in its rough shape.
+pub fn bears(whole: &str, word: &str) -> bool {
+    let name = rough_shape(&name(whole));
+    if word.len() < SHORT { name.split('-').any(|piece| piece == word) } else { name.replace('-', "").contains(word) }
 }
 
 pub fn likeness(candidate: &str, known: &str) -> Likeness {

@@ -1,5 +1,8 @@
 //! Reduces text to what the eye takes in, so that two spellings that look the same compare equal (UTS #39).
 
+pub mod domains;
+pub mod names;
+
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use unicode_security::skeleton;
 
@@ -7,6 +10,8 @@ use unicode_security::skeleton;
 const NEAR_MISSES: (&str, &str) = ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢηпτεκμиðƅ", "abcdefghijklmnopqrstuvwyznntekundb");
 /// Counted after normalising, which can make eighteen letters of one. No name or domain is longer.
 const SHAPE_CHARS: usize = 300;
+/// Enough for a name that is spelled out letter by letter.
+const MAX_WORDS: usize = 64;
 
 /// Gives the lower-case Latin letters that `c` looks like, without accents. Other letters come back as they are.
 pub fn latin(c: char, mut out: impl FnMut(char)) {
@@ -50,7 +55,7 @@ pub fn rough_shape(text: &str) -> String {
     shape(text).chars().map(rough_letter).collect::<String>().replace("ae", "a").replace("oe", "o").replace("ue", "u")
 }
 
-pub fn rough_letter(c: char) -> char {
+fn rough_letter(c: char) -> char {
     match c {
         '0' => 'o',
         'i' | '1' => 'l',
@@ -66,7 +71,12 @@ pub fn rough_letter(c: char) -> char {
 /// The words of a name, each in its rough shape. An apostrophe does not end a word.
 pub fn words(text: &str) -> Vec<String> {
     let shaped = rough_shape(&text.replace(['\'', '’'], ""));
-    shaped.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(Into::into).collect()
+    shaped
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(MAX_WORDS)
+        .map(Into::into)
+        .collect()
 }
 
 /// A domain as a client shows it, with punycode decoded.
