@@ -66,10 +66,12 @@ impl Content {
 
     /// The stretches of that text which are neither quoted nor forwarded.
     pub fn own_text(&self) -> impl Iterator<Item = &str> {
-        let Transcript { text, borrowed, .. } = &self.transcript;
-        let starts = std::iter::once(0).chain(borrowed.iter().map(|range| range.end));
-        let ends = borrowed.iter().map(|range| range.start).chain([text.len()]);
-        starts.zip(ends).filter_map(|(start, end)| text.get(start..end))
+        self.transcript.own_text()
+    }
+
+    /// By its subject, or by a copied mail in its text.
+    pub fn is_forward(&self) -> bool {
+        self.transcript.is_forward
     }
 
     /// What its e-invoices, payment codes and invitations say.

@@ -45,10 +45,12 @@ pub fn plain(text: &str) -> String {
     let plain = |c| match c {
         '’' | '٬' => '\'',
         '٫' => '.',
+        // Raised digits and fractions would otherwise join the number before them.
+        '¹' | '²' | '³' | '⁰'..='₉' | '¼'..='¾' => ' ',
         '\u{2010}'..='\u{2015}' => '-',
         _ => ascii_digit(c).unwrap_or(c),
     };
-    text.nfkc().map(plain).collect()
+    text.chars().map(plain).nfkc().collect()
 }
 
 pub fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {

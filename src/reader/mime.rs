@@ -85,6 +85,11 @@ impl<'a> Part<'a> {
         self.disposition.as_ref().and_then(|given| given.attribute("filename")).or_else(|| self.parameter("name"))
     }
 
+    /// What follows a delimiter that should have been the last.
+    pub fn is_nothing(&self) -> bool {
+        self.content_type.is_none() && self.body.trim_ascii().is_empty()
+    }
+
     pub fn is_marked_attachment(&self) -> bool {
         self.disposition.as_ref().is_some_and(Parameters::is_attachment)
     }

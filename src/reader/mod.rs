@@ -16,6 +16,7 @@ mod pdf;
 mod picture;
 mod report;
 mod runs;
+mod smime;
 mod tnef;
 pub mod transcript;
 mod trim;

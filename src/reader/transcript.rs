@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{invisible, start_of};
 use crate::facts::Stated;
+use crate::safe_text::secrets;
 
 /// Of visible text, and of each kind of hidden text. A long novel has about as much.
 pub(super) const MAX_TEXT_BYTES: usize = 2 << 20;
@@ -53,7 +54,7 @@ pub struct Transcript {
     /// The stretches of `text` that are quoted or forwarded, in order.
     #[serde(deserialize_with = "bounded")]
     pub borrowed: Vec<Range<usize>>,
-    pub is_pictures_only: bool,
+    pub is_forward: bool,
     /// What an invoice or a payment code says, if its page says something else.
     pub mismatch: Option<String>,
     pub is_recognised: bool,
@@ -108,6 +109,19 @@ impl Transcript {
     pub fn link(&mut self, text: &str, host: &str) {
         let text = invisible::strip_line(text, NAME_CHARS, &mut String::new());
         self.links.push(Link { text, host: start_of(host, NAME_CHARS + 60).into() });
+    }
+
+    /// The stretches of the text that are neither quoted nor forwarded.
+    pub fn own_text(&self) -> impl Iterator<Item = &str> {
+        let starts = std::iter::once(0).chain(self.borrowed.iter().map(|range| range.end));
+        let ends = self.borrowed.iter().map(|range| range.start).chain([self.text.len()]);
+        starts.zip(ends).filter_map(|(start, end)| self.text.get(start..end))
+    }
+
+    /// A mail client makes a link of a URL in plain text too.
+    pub fn link_written_urls(&mut self) {
+        let hosts: Vec<_> = self.own_text().flat_map(secrets::hosts_in).take(MAX_LISTED).collect();
+        hosts.iter().for_each(|host| self.link("", host));
     }
 
     /// Cuts every field to its bound. The worker does so before it replies, and the parent again, as it trusts no reply.

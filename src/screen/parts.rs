@@ -1,13 +1,17 @@
 //! Checks on what a mail carries, and on what could not be read.
 
 use super::{Finding, FindingKind};
-use crate::content::Content;
+use crate::content::{Attachment, Content};
+use crate::terms::services::has;
 
 /// More names than a finding has room for.
 const NAMES_LISTED: usize = 20;
+const PHOTOS: &str = "jpg jpeg png gif heic heif webp avif mov mp4";
 
 pub fn check(content: &Content) -> impl Iterator<Item = Finding> {
-    let unread = content.attachments().iter().filter(|attachment| !attachment.read).map(|attachment| &attachment.name);
+    // Holiday photos are no finding, unless they are all that there is.
+    let is_missed = |file: &&Attachment| !file.read && (!is_photo(&file.name) || content.text().is_empty());
+    let unread = content.attachments().iter().filter(is_missed).map(|attachment| &attachment.name);
     let with_evidence = [
         (FindingKind::ExecutableAttachment, list(content.programs().iter())),
         (FindingKind::InvoiceMismatch, content.invoice_mismatch().map(Into::into)),
@@ -23,6 +27,11 @@ pub fn check(content: &Content) -> impl Iterator<Item = Finding> {
     let with_evidence =
         with_evidence.into_iter().filter_map(|(kind, evidence)| Some(Finding::with_detail(kind, &evidence?)));
     with_evidence.chain(plain.into_iter().filter(|(_, found)| *found).map(|(kind, _)| Finding::new(kind)))
+}
+
+fn is_photo(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.starts_with("image/") || name.rsplit_once('.').is_some_and(|(_, ending)| has(PHOTOS, ending))
 }
 
 fn list<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {

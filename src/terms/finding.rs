@@ -93,7 +93,6 @@ findings! {
     PlainPartUsed "plain-part-used" Note Content Other
     PartNotRead "part-not-read" Note Content Other
     TextRecognised "text-recognised" Note Content Other
-    PicturesOnly "pictures-only" Note Content Other
     MailCut "mail-cut" Note Content Other
     TextCut "text-cut" Note Model Other
     Ungrounded "ungrounded-summary" Note Gate Other

@@ -80,12 +80,17 @@ impl Walk {
         }
         let read = self.has_words_since(0) || !package.files.is_empty();
         for (name, content) in package.files {
-            self.parser.count_part(depth)?;
-            let name = self.transcript.name(if name.is_empty() { "file in winmail.dat" } else { &name });
-            let kind = Kind::of(&name, "", content.get(..SNIFFED_BYTES).unwrap_or(content));
-            self.transcript.programs.extend((kind == Kind::Program).then(|| name.clone()));
-            self.file(name, kind, content, None, depth)?;
+            self.unpacked(if name.is_empty() { "file in winmail.dat" } else { &name }, content, depth)?;
         }
         Ok(read)
+    }
+
+    /// A file that was inside another.
+    pub(super) fn unpacked(&mut self, name: &str, content: &[u8], depth: usize) -> Result<(), OverLimit> {
+        self.parser.count_part(depth)?;
+        let name = self.transcript.name(name);
+        let kind = Kind::of(&name, "", content.get(..SNIFFED_BYTES).unwrap_or(content));
+        self.transcript.programs.extend((kind == Kind::Program).then(|| name.clone()));
+        self.file(name, kind, content, None, depth)
     }
 }

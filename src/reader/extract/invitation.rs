@@ -10,7 +10,7 @@ const MAX_EVENTS: usize = 100;
 impl Walk {
     /// Most calendars send each event twice, and its description a third time as the mail's text.
     pub(super) fn calendar(&mut self, calendar: &str) -> bool {
-        let Some(events) = calendar::events(calendar) else { return false };
+        let Some(events) = calendar::events(calendar, self.arrived.time_zone()) else { return false };
         for event in events {
             self.events += 1;
             if self.events > MAX_EVENTS {
@@ -21,6 +21,7 @@ impl Walk {
             if !known.contains(&event.facts) {
                 let description = Vocabulary::of(known).beyond(&event.description).collect::<Vec<_>>().join("\n\n");
                 self.transcript.show_and_prompt(&format!("{}\n{description}", event.facts));
+                self.transcript.stated.push(event.stated);
             }
         }
         true

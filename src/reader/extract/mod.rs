@@ -14,7 +14,7 @@ use super::html::{self, HiddenKind};
 use super::mime::{Parser, Part};
 use super::transcript::{MAX_TEXT_BYTES, Transcript};
 use super::trim::{self, Thread};
-use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, report};
+use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, report, smime};
 use crate::safe_text::secrets;
 use repeats::Vocabulary;
 
@@ -22,6 +22,8 @@ use repeats::Vocabulary;
 const MAX_HTML_BYTES: usize = 20 << 20;
 /// Enough of a text part to fill the transcript, in any encoding.
 const ENCODED_TEXT_BYTES: usize = 4 * MAX_TEXT_BYTES;
+/// Pictures of this many square pixels carry the message, if there are fewer letters than a caption and a footer have.
+const POSTERS: [(f32, usize); 3] = [(9_000.0, 15), (60_000.0, 100), (200_000.0, 300)];
 const ENCRYPTED: &str = "encrypted message";
 
 /// `arrived` is in the owner's zone.
@@ -30,10 +32,17 @@ pub fn transcribe(mail: &[u8], arrived: ZonedDateTime) -> Result<Transcript, Ove
     let root = walk.parser.mail(mail, 0)?;
     let heading = Heading::read(root.headers, &mut String::new());
     walk.thread = Thread::of(&heading);
+    walk.transcript.is_forward = walk.thread == Thread::Forward;
     walk.is_report = root.media_type == "multipart/report";
     walk.part(&root)?;
 
+    let letters = walk.transcript.text.chars().filter(|c| c.is_alphabetic()).take(1000).count();
+    if POSTERS.iter().any(|(area, most)| walk.unread_area >= *area && letters < *most) {
+        walk.not_read("pictures that carry the message".into());
+    }
+
     let mut transcript = walk.transcript;
+    transcript.link_written_urls();
     transcript.compact = secrets::mask_text(&transcript.compact, &heading.subject);
     transcript.subject = secrets::mask_subject(&heading.subject, &transcript.compact);
     transcript.bounced_message_id = bounced_message_id(&root);
@@ -57,7 +66,6 @@ fn bounced_message_id(root: &Part) -> Option<String> {
 #[derive(Default)]
 struct Walk {
     /// In the owner's zone.
-    #[expect(dead_code)]
     arrived: ZonedDateTime,
     parser: Parser,
     transcript: Transcript,
@@ -66,6 +74,8 @@ struct Walk {
     is_report: bool,
     html_bytes: usize,
     events: usize,
+    /// Of the pictures that are never loaded, in square pixels.
+    unread_area: f32,
     documents: documents::Documents,
 }
 
@@ -87,7 +97,8 @@ impl Walk {
     /// A client shows the last version that it can, and prefers HTML.
     fn alternatives(&mut self, versions: &[Part]) -> Result<(), OverLimit> {
         let last_with = |media_type: &str| {
-            versions.iter().rposition(|version| version.leaves().iter().any(|leaf| leaf.media_type == media_type))
+            let has_it = |leaf: &&Part| leaf.media_type == media_type && !leaf.is_nothing();
+            versions.iter().rposition(|version| version.leaves().iter().any(has_it))
         };
         let start = self.transcript.text.len();
         let mut shown = Vec::new();
@@ -161,10 +172,8 @@ impl Walk {
                 self.transcript.show_and_prompt(&report::describe(&part.start(ENCODED_TEXT_BYTES)));
             }
             (_, heading) if report::is_returned_heading(heading) => self.mail(&part.bytes(), part.depth + 1)?,
-            (Kind::Other, "application/pkcs7-mime" | "application/x-pkcs7-mime") => {
-                let is_signed =
-                    part.parameter("smime-type").is_some_and(|kind| kind.eq_ignore_ascii_case("signed-data"));
-                self.not_read(if is_signed { name } else { ENCRYPTED.into() });
+            (Kind::Other, declared) if declared.ends_with("pkcs7-mime") || name.to_lowercase().ends_with(".p7m") => {
+                self.signed(part, name)?;
             }
             (Kind::Text, _) if is_body => {
                 let bytes = part.start(ENCODED_TEXT_BYTES);
@@ -192,18 +201,38 @@ impl Walk {
         if shown.starts_with("-----BEGIN PGP MESSAGE-----") || shown.contains("\n-----BEGIN PGP MESSAGE-----") {
             self.not_read(ENCRYPTED.into());
         }
-        self.transcript.prompt(&self.thread.trim(&shown));
+        let (trimmed, start) = (self.thread.trim(&shown), self.transcript.text.len() - shown.len());
+        self.transcript.borrowed.extend(trimmed.borrowed.iter().map(|range| start + range.start..start + range.end));
+        self.transcript.is_forward |= trimmed.is_forward;
+        self.transcript.prompt(&trimmed.text);
+    }
+
+    /// A signed mail, or a signed file such as `invoice.pdf.p7m`.
+    fn signed(&mut self, part: &Part, name: String) -> Result<(), OverLimit> {
+        let Some(content) = smime::signed_content(&part.bytes()) else {
+            let is_signed = part.parameter("smime-type").is_some_and(|kind| kind.eq_ignore_ascii_case("signed-data"));
+            self.not_read(if is_signed { name } else { ENCRYPTED.into() });
+            return Ok(());
+        };
+        if Headers::split(&content).0.has("Content-Type") {
+            let root = self.parser.mail(&content, part.depth + 1)?;
+            return self.part(&root);
+        }
+        self.unpacked(name.trim_suffix(".p7m"), &content, part.depth + 1)
     }
 
     /// A mail inside the mail. Nothing about it was verified.
     fn mail(&mut self, bytes: &[u8], depth: usize) -> Result<(), OverLimit> {
         let root = self.parser.mail(bytes, depth)?;
+        let (text_start, earlier) = (self.transcript.text.len(), self.transcript.borrowed.len());
         let label = if self.is_report { "[Returned mail, unverified]" } else { trim::FORWARDED };
         self.transcript.show_and_prompt(&format!("{label}\n{}", envelope(root.headers)));
         let prompt_length = self.transcript.compact.len();
         let outer = std::mem::replace(&mut self.thread, Thread::Forward);
         self.part(&root)?;
         self.thread = outer;
+        self.transcript.borrowed.truncate(earlier);
+        self.transcript.borrowed.push(text_start..self.transcript.text.len());
         // The owner wrote what came back, so the heading is all that a summary needs.
         if self.is_report {
             self.transcript.compact.truncate(prompt_length);
@@ -215,7 +244,14 @@ impl Walk {
     fn html(&mut self, bytes: &[u8], charset: Option<&str>) -> Result<String, OverLimit> {
         let page = self.lay_out(&decode::text(bytes, charset.or_else(|| meta_charset(bytes))))?;
         for hidden in &page.hidden {
+            let is_copied_preheader = || {
+                hidden.text.len() <= html::PREHEADER_LETTERS
+                    && page.visible.get(..hidden.at).is_some_and(trim::ends_with_opening)
+            };
             match hidden.kind {
+                HiddenKind::Concealed if is_copied_preheader() || is_id(&hidden.text) => {
+                    self.transcript.set_aside(&hidden.text)
+                }
                 HiddenKind::Concealed => self.transcript.conceal(&hidden.text),
                 HiddenKind::Preheader | HiddenKind::Markup | HiddenKind::OtherScreen => {
                     self.transcript.set_aside(&hidden.text)
@@ -227,6 +263,7 @@ impl Walk {
                 self.transcript.link(&anchor.text, &host);
             }
         }
+        self.unread_area += page.unread_area;
         Ok(page.visible)
     }
 
@@ -237,6 +274,13 @@ impl Walk {
         }
         html::read(document)
     }
+}
+
+/// Ticket systems and forges hide one, to find it in the answer. It has next to no words.
+fn is_id(text: &str) -> bool {
+    let is_key = |word: &&str| word.len() > 3 && word.contains(|c: char| c.is_ascii_digit() || c == '@');
+    let (keys, words): (Vec<_>, Vec<_>) = text.split(' ').take(20).partition(is_key);
+    text.len() < 200 && !keys.is_empty() && words.len() <= 3
 }
 
 /// The lines that a client shows above an attached mail.

@@ -3,7 +3,7 @@
 use super::{Hidden, HiddenKind};
 
 /// Mail lists show about 100 letters. Text that is much longer is not written for them.
-const PREHEADER_LETTERS: usize = 600;
+pub const PREHEADER_LETTERS: usize = 600;
 
 #[derive(Default)]
 pub struct Collector {
@@ -12,6 +12,7 @@ pub struct Collector {
     open: Option<usize>,
     space_is_owed: bool,
     has_visible_text: bool,
+    at: usize,
 }
 
 /// Whether there is more to it than the spaces, dots and joiners that pad a layout.
@@ -26,7 +27,8 @@ impl Collector {
         self.space_is_owed = true;
     }
 
-    pub fn visible(&mut self, text: &str) {
+    pub fn visible(&mut self, text: &str, length: usize) {
+        self.at = length;
         if (self.open.is_some() || !self.has_visible_text) && says_something(text) {
             (self.open, self.has_visible_text) = (None, true);
         }
@@ -34,7 +36,7 @@ impl Collector {
 
     pub fn markup(&mut self, text: &str) {
         if says_something(text) {
-            let mut piece = Hidden { text: String::new(), kind: HiddenKind::Markup };
+            let mut piece = Hidden { text: String::new(), kind: HiddenKind::Markup, at: self.at };
             append(&mut piece.text, text, &mut false);
             self.pieces.push(piece);
         }
@@ -54,14 +56,14 @@ impl Collector {
                 Some(_) => {}
                 None => {
                     self.open = Some(self.pieces.len());
-                    self.pieces.push(Hidden { text: String::new(), kind });
+                    self.pieces.push(Hidden { text: String::new(), kind, at: self.at });
                 }
             }
         } else if self.open.is_none() && text.contains('<') {
             // The start of a chat token.
             self.open = Some(self.pieces.len());
             let kind = if self.has_visible_text { HiddenKind::OtherScreen } else { HiddenKind::Preheader };
-            self.pieces.push(Hidden { text: String::new(), kind });
+            self.pieces.push(Hidden { text: String::new(), kind, at: self.at });
         }
         if let Some(piece) = self.open.and_then(|open| self.pieces.get_mut(open)) {
             append(&mut piece.text, text, &mut self.space_is_owed);

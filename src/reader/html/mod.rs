@@ -19,11 +19,17 @@ use std::collections::HashSet;
 
 use css::condition::Screen;
 use dom::{Dom, NodeId};
+pub use hidden::PREHEADER_LETTERS;
+use html5ever::local_name;
 use layout::Item;
 use limits::Budget;
 use paint::Painter;
 use style::Cascade;
 use visible::Gap;
+
+/// A narrower picture is an icon. In pixels.
+const BUTTON_WIDTH: f32 = 80.0;
+const UNSIZED_WIDTH: f32 = 200.0;
 
 /// What one HTML document holds. Invisible Unicode is still in it.
 #[derive(Debug, Default)]
@@ -34,12 +40,16 @@ pub struct Page {
     pub hidden: Vec<Hidden>,
     /// The visible links.
     pub links: Vec<Anchor>,
+    /// How much of the page is pictures from the web, which are never loaded. In square pixels.
+    pub unread_area: f32,
 }
 
 #[derive(Debug)]
 pub struct Hidden {
     pub text: String,
     pub kind: HiddenKind,
+    /// How many bytes of the visible text come before it.
+    pub at: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,12 +84,17 @@ pub fn read(html: &str) -> Result<Page, OverLimit> {
 
     let mut painter = Painter::new(&layout, &budget);
     let (mut visible, mut hidden) = (visible::Writer::new(&dom), hidden::Collector::default());
+    let mut unread_area = 0.0;
     for item in &layout.items {
         match item {
             Item::Run(run) => painter.judge(run, |text, readable| {
                 if readable {
-                    visible.text(text);
-                    hidden.visible(text);
+                    let is_raised = dom[run.node]
+                        .parent
+                        .and_then(|id| dom.element(id))
+                        .is_some_and(|it| it.is(&local_name!("sup")));
+                    visible.text(text, if is_raised { 0.0 } else { run.ink.size });
+                    hidden.visible(text, visible.length());
                 } else {
                     visible.gap(if run.takes_room() { Gap::Space } else { Gap::None });
                     hidden.hidden(text, || on_phone.contains(&run.node));
@@ -88,6 +103,21 @@ pub fn read(html: &str) -> Result<Page, OverLimit> {
             Item::Unrendered(node, text) => hidden.hidden(layout.text(text), || on_phone.contains(node)),
             Item::Markup(text) => hidden.markup(layout.text(text)),
             Item::Space(parts_words) => visible.gap(if *parts_words { Gap::Space } else { Gap::None }),
+            Item::Picture(node, area) => {
+                let source = dom.element(*node).and_then(|picture| picture.start_of(&local_name!("src")));
+                let is_remote = source.is_some_and(|source| source.trim_start().starts_with(['h', 'H', '/']));
+                let is_sized = dom
+                    .element(*node)
+                    .is_some_and(|it| it.has(&local_name!("height")) || it.has(&local_name!("width")));
+                if let Some((width, height)) =
+                    painter.picture_size(*area).filter(|(width, height)| width.min(*height) > 10.0)
+                {
+                    // Most pictures state only their width, and some no size at all.
+                    let width = if is_sized { width } else { width.max(UNSIZED_WIDTH) };
+                    unread_area += if is_remote { width * height.max(width / 4.0) } else { 0.0 };
+                    visible.picture(width >= BUTTON_WIDTH);
+                }
+            }
             Item::Break => visible.gap(Gap::Line),
             Item::Marker(number) => visible.list_item(*number),
             Item::Open(group) => visible.open(*group),
@@ -99,7 +129,7 @@ pub fn read(html: &str) -> Result<Page, OverLimit> {
         budget.check()?;
     }
     let (visible, links) = visible.finish();
-    Ok(Page { visible, hidden: hidden.finish(), links })
+    Ok(Page { visible, hidden: hidden.finish(), links, unread_area })
 }
 
 /// The nodes with text that can be read on a phone in dark mode. A limit that is passed here stays in the budget.

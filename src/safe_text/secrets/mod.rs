@@ -27,6 +27,21 @@ pub fn host(url: &str) -> Option<String> {
     matches!(url.scheme(), "http" | "https" | "ftp").then(|| url.host_str().map(Into::into))?
 }
 
+/// The host of each URL that is written out.
+pub fn hosts_in(text: &str) -> impl Iterator<Item = String> {
+    let words = text
+        .split_ascii_whitespace()
+        .filter(|word| word.len() > 8 && (word.contains("://") || word.starts_with("www.")));
+    words.filter_map(|word| {
+        written_host(split_at_url(word).map_or(word.trim_end_matches(['.', ',']), |(_, url, _)| url))
+    })
+}
+
+fn written_host(url: &str) -> Option<String> {
+    let has_scheme = url.split('/').next().is_some_and(|start| start.ends_with(':'));
+    if has_scheme { host(url) } else { host(&format!("http://{url}")) }
+}
+
 /// Cuts URLs to their host, and rulers and runs of blanks to a few characters. Ends every line.
 fn shorten(text: &str) -> String {
     let mut short = String::with_capacity(text.len());
@@ -49,9 +64,7 @@ fn shorten_word(mut word: &str, short: &mut String) {
     }
     while let Some((before, url, after)) = split_at_url(word) {
         short.push_str(before);
-        let has_scheme = url.split('/').next().is_some_and(|start| start.ends_with(':'));
-        let host = if has_scheme { host(url) } else { host(&format!("http://{url}")) };
-        short.push_str(host.as_deref().unwrap_or("[link]"));
+        short.push_str(written_host(url).as_deref().unwrap_or("[link]"));
         word = after;
     }
     let (mut last, mut repeats) = (' ', 0);

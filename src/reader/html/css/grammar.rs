@@ -131,6 +131,14 @@ impl Property {
             TextFillColor | TextStrokeColor => Value::Color(color::color(input)?),
             Fill | Stroke => paint(input)?,
             Display => Value::Word(display(input)?),
+            TextDecoration => {
+                let mut is_struck = false;
+                while let Ok(token) = input.next() {
+                    is_struck |=
+                        matches!(token, cssparser::Token::Ident(name) if name.eq_ignore_ascii_case("line-through"));
+                }
+                Value::Word(if is_struck { "line-through" } else { "none" })
+            }
             FontSize => Value::Length(font_size(input, quirks)?),
             LineHeight => match length::number(input) {
                 Some(factor) => (factor >= 0.0).then_some(Value::Number(factor))?,

@@ -56,6 +56,7 @@ properties! {
     // Not inherited.
     Display "display",
     Float "float",
+    TextDecoration "text-decoration" | "text-decoration-line",
     Width "width" | "inline-size",
     Height "height" | "block-size",
     MinWidth "min-width" | "min-inline-size",

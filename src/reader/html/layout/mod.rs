@@ -98,6 +98,8 @@ pub enum Item {
     Break,
     /// The number of an ordered list's item.
     Marker(Option<i64>),
+    /// An `img` that its style does not hide, and its area.
+    Picture(NodeId, usize),
     Open(Group),
     Close(Group),
 }
@@ -110,6 +112,7 @@ pub enum Group {
     /// A box that takes no room on its line. It parts words only if it shows some of its own.
     Aside,
     Link(NodeId),
+    Struck,
 }
 
 /// Words of one node on one line, with single spaces between.

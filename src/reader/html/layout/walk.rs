@@ -23,6 +23,7 @@ struct Frame {
     children: Children,
     open: Open,
     group: Option<Group>,
+    is_struck: bool,
     /// For an ordered list, the number of its next item.
     count: Option<i64>,
 }
@@ -51,6 +52,7 @@ pub fn lay_out<'a>(
         children: Children::All,
         open: Open::Nothing,
         group: None,
+        is_struck: false,
         count: None,
     });
     let mut walk = Walk { dom, cascade, budget, boxes: Boxes::new(screen.size()), root_scrolls: false };
@@ -114,7 +116,12 @@ impl<'a> Walk<'a, '_> {
             _ => None,
         };
         self.boxes.layout.items.extend(group.map(Item::Open));
+        let is_struck = style.word(Property::TextDecoration) == "line-through";
+        self.boxes.layout.items.extend(is_struck.then_some(Item::Open(Group::Struck)));
         let open = self.boxes.open(style, rendered::replaced_size(element, style));
+        if element.is(&local_name!("img")) && style.is_visible() {
+            self.boxes.layout.items.push(Item::Picture(id, self.boxes.area));
+        }
         if display == "list-item" {
             self.boxes.layout.items.push(Item::Marker(parent.count));
             parent.count = parent.count.map(|count| count.saturating_add(1));
@@ -131,7 +138,7 @@ impl<'a> Walk<'a, '_> {
         }
         let start = || element.get(&local_name!("start")).and_then(|start| start.trim().parse().ok()).unwrap_or(1);
         let count = element.is(&local_name!("ol")).then(start);
-        Some(Frame { id, next: self.dom[id].first_child, styles, children, open, group, count })
+        Some(Frame { id, next: self.dom[id].first_child, styles, children, open, group, is_struck, count })
     }
 
     fn leave(&mut self, frame: Frame) {
@@ -139,6 +146,7 @@ impl<'a> Walk<'a, '_> {
             self.generate(frame.id, frame.styles.pseudo(Pseudo::After));
         }
         self.boxes.close(frame.open, &frame.styles.own);
+        self.boxes.layout.items.extend(frame.is_struck.then_some(Item::Close(Group::Struck)));
         self.boxes.layout.items.extend(frame.group.map(Item::Close));
     }
 

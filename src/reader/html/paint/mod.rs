@@ -85,6 +85,14 @@ impl<'a> Painter<'a> {
         }
     }
 
+    /// The width and height of a picture, if most of it is on the page.
+    pub fn picture_size(&self, area: usize) -> Option<(f32, f32)> {
+        let placed = &self.page.areas[area];
+        let rect = placed.matrix.bounds(self.layout.areas[area].rect);
+        (placed.filter.opacity > 0.2 && rect.share_in(self.reachable(placed, 0.0)) > 0.5)
+            .then(|| (rect.width(), rect.height()))
+    }
+
     /// The part of the page where text can be seen. A line that is merely long can be followed to its end.
     fn reachable(&self, placed: &Placed, lead: f32) -> Rect {
         let screen = self.layout.areas[0].rect;

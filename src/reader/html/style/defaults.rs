@@ -54,6 +54,7 @@ pub fn for_element(dom: &Dom, id: NodeId, element: &Element) -> &'static str {
         "pre" | "xmp" | "listing" | "plaintext" => "display:block;white-space:pre;margin:1em 0",
         "nobr" => "white-space:nowrap",
         "small" | "sub" | "sup" => "font-size:smaller",
+        "s" | "strike" | "del" => "text-decoration:line-through",
         "big" => "font-size:larger",
         "rt" => "display:inline-block;font-size:50%",
         "mark" => "background-color:mark;color:marktext",
