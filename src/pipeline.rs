@@ -16,12 +16,12 @@ use crate::gate::{self, Rejection};
 use crate::history::Recall;
 use crate::loops::{self, SentNotices};
 use crate::mail::RawMail;
-use crate::model::{Call, Effort, Fault, Letter, Model, Outage, STRIKES};
+use crate::model::{Call, Correction, Effort, Evidence, Fault, Letter, Model, Outage, STRIKES};
 use crate::profile::Profile;
 use crate::route::{self, Destination, Opinion, Outcome, Review, Ruling};
 use crate::screen;
 use crate::sender::{Sender, Verifier};
-use crate::terms::{Channel, Language};
+use crate::terms::{Channel, Language, Level};
 
 pub const ATTEMPTS: u32 = 3;
 /// A mail may be the cause of an outage, so the model counts as down only after this many in a row.
@@ -103,8 +103,16 @@ impl Examined {
     }
 
     /// All that a model would learn of it.
-    pub fn letter(&self) -> Letter {
-        Letter::new(&self.sender, &self.content)
+    pub fn letter(&self, profile: &Profile, config: &Config) -> Letter {
+        let warnings = profile.findings().iter().filter(|finding| finding.level() == Level::Warning);
+        let has_owner =
+            |addresses: &[String]| addresses.iter().any(|address| config.identities().owner.has_address(address));
+        let evidence = Evidence {
+            history: profile.history(),
+            warnings: warnings.map(|finding| finding.kind()).collect(),
+            is_only_in_cc: has_owner(&profile.heading().cc) && !has_owner(&profile.heading().to),
+        };
+        Letter::new(&self.sender, &self.content, &evidence)
     }
 }
 
@@ -137,7 +145,9 @@ impl Judge {
     }
 
     pub fn assess(&self, mail: &Examined, memory: &Memory, config: &Config) -> Assessment {
-        self.sort(mail.screen(memory, config), mail.letter())
+        let profile = mail.screen(memory, config);
+        let letter = mail.letter(&profile, config);
+        self.sort(profile, letter)
     }
 
     /// For a mail that has waited in the store. The config may have changed, and a new `private` holds for it too.
@@ -258,19 +268,21 @@ impl Judge {
 
 /// Asks until the gate admits a reply or the attempts are used up.
 async fn opinion_of(model: &Model, letter: &Letter, effort: &Effort) -> Result<Opinion, Fault> {
-    let (mut opinion, mut barred_categories) = (Opinion::none_from(model.name()), Vec::new());
+    let (mut opinion, mut correction) = (Opinion::none_from(model.name()), Correction::default());
     while opinion.attempts < ATTEMPTS && !matches!(opinion.ruling, Ruling::Admitted(_)) {
         opinion.attempts += 1;
-        let reply = model.ask(letter, &barred_categories, effort).await?;
+        let reply = model.ask(letter, &correction, effort).await?;
         opinion.letter_was_cut = reply.letter_was_cut();
-        match gate::admit(&reply, letter) {
+        let admitted = gate::admit(&reply, letter);
+        correction.reason = admitted.as_ref().err().map(|rejection| rejection.reason());
+        match admitted {
             Ok(verdict) => opinion.ruling = Ruling::Admitted(verdict),
             Err(Rejection::Ungrounded(topic)) => opinion.ruling = Ruling::Ungrounded(topic),
             Err(Rejection::Malformed(reason)) => opinion.ruling.reject(reason),
             // A small model files an honest bill under `payment`, and would do so at every attempt.
-            Err(Rejection::Mismatched(category)) => {
-                barred_categories.push(category);
-                opinion.ruling.reject("the category is one of the other channel");
+            Err(rejection @ Rejection::Mismatched(category)) => {
+                correction.barred_categories.push(category);
+                opinion.ruling.reject(rejection.reason());
             }
         }
     }

@@ -64,7 +64,7 @@ impl Profile {
             unlisted_attachments: unlisted.len(),
             excerpt: start(content.compact_text(), EXCERPT_CHARS),
             hidden: start(&masked(start_of(content.hidden(), 4 * HIDDEN_CHARS)), HIDDEN_CHARS),
-            facts: content.facts(),
+            facts: content.facts().clone(),
             rule,
             loop_risk,
         }

@@ -166,7 +166,11 @@ pub fn route(
         _ => Destination::Digest,
     };
     let model = opinion.map(|opinion| opinion.model.clone());
-    (Outcome(OutcomeRecord { channel, text, author, model, findings, facts: None }), destination)
+    let facts = match opinion.map(|opinion| &opinion.ruling) {
+        Some(Ruling::Admitted(verdict)) => profile.facts().with(verdict.pointed()),
+        _ => None,
+    };
+    (Outcome(OutcomeRecord { channel, text, author, model, findings, facts }), destination)
 }
 
 fn findings_of(opinion: &Opinion) -> Vec<Finding> {

@@ -48,7 +48,8 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
         let memory = store.recall(&input.id, &input.mail, input.file.mail.arrived(), &config)?;
         let profile = input.mail.screen(&memory, &config);
         store.learn(&input.id, &memory, profile.findings(), Origin::Received)?;
-        anyhow::Ok(Inspection { entry: input.entry(profile), letter: input.mail.letter(), content: input.mail.content })
+        let letter = input.mail.letter(&profile, &config);
+        anyhow::Ok(Inspection { entry: input.entry(profile), letter, content: input.mail.content })
     };
     let mails = stream::iter(args.surroundings.mails(&args.paths, &config));
     let mut results = mails.map(|file| input::examine(file, &examiner, &config)).buffered(IN_FLIGHT).map(inspect_one);

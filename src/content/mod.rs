@@ -84,9 +84,9 @@ impl Content {
         self.arrival_day
     }
 
-    /// Reads its deadline and its amount.
-    pub fn facts(&self) -> Facts {
-        Facts::of_stated(self.stated())
+    /// Its deadline and its amount, as code reads them.
+    pub fn facts(&self) -> &Facts {
+        &self.transcript.facts
     }
 
     /// The visible text for the prompt: codes masked, URLs cut to their host, repeated history and footers trimmed.

@@ -1,13 +1,20 @@
 //! Dates, amounts and accounts as types, and how people write them. Talks to nobody, and trusts nothing.
 
 mod account;
+mod amount;
 pub mod claims;
+mod dates;
+mod deadline;
 mod money;
 pub mod numbers;
+mod passage;
 mod pick;
+mod reading;
 mod stated;
+mod sums;
 
 pub use account::{PayeeAccount, ibans, payee_accounts};
 pub use money::Money;
-pub use pick::Facts;
+pub use pick::{Facts, Pointed};
+pub use reading::Reading;
 pub use stated::{Source, Stated};

@@ -38,6 +38,14 @@ impl Money {
         Some(Self { hundredths, currency: currency.trim().to_ascii_uppercase().try_into().ok()? })
     }
 
+    pub fn hundredths(self) -> u64 {
+        self.hundredths
+    }
+
+    pub fn is_like(self, other: Self) -> bool {
+        self.currency == other.currency
+    }
+
     /// Such as "312.40".
     pub fn amount(self) -> String {
         format!("{}.{:02}", self.hundredths / 100, self.hundredths % 100)

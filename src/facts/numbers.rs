@@ -97,6 +97,11 @@ impl<'a> Number<'a> {
         SCALES.iter().find(|(words, _)| words.lists(&word)).map(|&(_, power)| power)
     }
 
+    /// Whether a word such as "million" follows.
+    pub fn is_scaled(&self) -> bool {
+        self.scale().is_some_and(|power| power > 0)
+    }
+
     pub fn is_amount(&self) -> bool {
         let is_currency =
             |word: &str| !word.is_empty() && (CURRENCY_SIGNS.contains(word) || CURRENCIES.lists(&word.to_lowercase()));

@@ -11,6 +11,7 @@ const SYSTEM: &str = include_str!("../../templates/prompt/system.txt");
 const USER: &str = include_str!("../../templates/prompt/user.txt");
 const WARDEN_SYSTEM: &str = include_str!("../../templates/prompt/warden-system.txt");
 const WARDEN_USER: &str = include_str!("../../templates/prompt/warden-user.txt");
+const WARDEN_SCHEMA: &str = include_str!("../../templates/prompt/warden-schema.json");
 const SCHEMA: &str = include_str!("../../templates/prompt/schema.json");
 
 /// All that a back end is given. It has no place for tools or for earlier turns.
@@ -23,13 +24,22 @@ pub struct Frame {
     pub schema: Option<Value>,
 }
 
+/// What earlier attempts at one mail have shown. It holds none of their words.
+#[derive(Default)]
+pub struct Correction {
+    pub reason: Option<&'static str>,
+    pub barred_categories: Vec<&'static str>,
+}
+
 impl Frame {
-    pub fn of_mail(mail: &str, language: Language) -> Self {
-        Self::fill(SYSTEM, USER, "EMAIL", mail, language)
+    pub fn of_mail(mail: &str, evidence: &str, language: Language) -> Self {
+        Self::fill(SYSTEM, USER.replace("{evidence}", evidence).trim_start(), "EMAIL", mail, language)
     }
 
     pub fn of_summary(summary: &SafeText, language: Language) -> Self {
-        Self::fill(WARDEN_SYSTEM, WARDEN_USER, "SUMMARY", summary.as_str(), language)
+        let mut frame = Self::fill(WARDEN_SYSTEM, WARDEN_USER, "SUMMARY", summary.as_str(), language);
+        frame.schema = serde_json::from_str(WARDEN_SCHEMA).ok();
+        frame
     }
 
     /// For words that are our own.
@@ -37,8 +47,10 @@ impl Frame {
         Self { id: Uuid::new_v4(), system: system.into(), user: user.into(), schema: None }
     }
 
-    /// Takes these categories out of the schema. Both channels stay open, since each has `other`.
-    pub fn without(mut self, categories: &[&str]) -> Self {
+    /// Says why the last reply was rejected, and takes the barred categories out of the schema.
+    /// Both channels stay open, since each has `other`.
+    pub fn after(mut self, Correction { reason, barred_categories: categories }: &Correction) -> Self {
+        self.user.extend(reason.map(|reason| format!("\nYour last reply was rejected: {reason}.")));
         let offered = self.schema.as_mut().and_then(|schema| schema.pointer_mut("/properties/category/enum"));
         if let Some(Value::Array(offered)) = offered {
             offered.retain(|category| !categories.iter().any(|barred| category == barred));

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use crate::content::Content;
+use crate::facts::Reading;
 use crate::sender::Sender;
-use crate::terms::Language;
+use crate::terms::{Familiarity, FindingKind, Language};
 
 const MAX_CHARS: usize = 120_000;
 const FIELD_CHARS: usize = 200;
@@ -28,10 +30,22 @@ pub(crate) struct LetterRecord {
     files: Vec<String>,
     text: String,
     cut: bool,
+    /// In the owner's zone.
+    arrived: Option<Date>,
+    is_bulk: bool,
+    /// Fixed words of code's, which stand outside the frame.
+    evidence: String,
+}
+
+/// What code has found out. Its types leave no room for a name, an address or a text.
+pub struct Evidence {
+    pub history: Familiarity,
+    pub warnings: Vec<FindingKind>,
+    pub is_only_in_cc: bool,
 }
 
 impl Letter {
-    pub fn new(sender: &Sender, content: &Content) -> Self {
+    pub fn new(sender: &Sender, content: &Content, evidence: &Evidence) -> Self {
         let heading = content.heading();
         let from = match (field(&heading.name), field(sender.address())) {
             (name, address) if name.is_empty() || address.is_empty() => name + &address,
@@ -40,7 +54,28 @@ impl Letter {
         // Files that were read stand in the text, under their names.
         let unread = content.attachments().iter().filter(|file| !file.read);
         let files = unread.take(MAX_FILE_NAMES).map(|file| field(&file.name)).collect();
-        Self(LetterRecord { from, files, ..Self::of_text(content.compact_subject(), content.compact_text()).0 })
+        let mut line = format!(
+            "Arrived {}. Sender: {}, {}.",
+            content.arrival_day().strftime("%a %F"),
+            sender.standing().name(),
+            evidence.history.name()
+        );
+        if !evidence.warnings.is_empty() {
+            line += &format!(
+                " Warnings: {}.",
+                evidence.warnings.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ")
+            );
+        }
+        line += if evidence.is_only_in_cc { " Recipient only in Cc." } else { "" };
+        let (arrived, is_bulk) = (Some(content.arrival_day()), heading.bulk);
+        Self(LetterRecord {
+            from,
+            files,
+            arrived,
+            is_bulk,
+            evidence: line,
+            ..Self::of_text(content.compact_subject(), content.compact_text()).0
+        })
     }
 
     /// A harmless mail of our own, with which to try a model.
@@ -70,7 +105,7 @@ impl Letter {
 
     /// The system prompt and the user turn, as `inspect` shows them.
     pub fn preview(&self, language: Language) -> (String, String) {
-        let frame = Frame::of_mail(&self.whole(), language);
+        let frame = Frame::of_mail(&self.whole(), self.evidence(), language);
         (frame.system, frame.user)
     }
 
@@ -82,6 +117,19 @@ impl Letter {
             format!("Attached, not shown: {}\n", self.0.files.join(", "))
         };
         format!("From: {}\nSubject: {}\n{files}\n{}", self.0.from, self.0.subject, self.0.text)
+    }
+
+    pub(super) fn evidence(&self) -> &str {
+        &self.0.evidence
+    }
+
+    /// `None` for a letter that an earlier version stored.
+    pub fn arrived(&self) -> Option<Date> {
+        self.0.arrived
+    }
+
+    pub fn reading(&self) -> Option<Reading> {
+        Some(Reading::new(self.subject(), self.text(), self.arrived()?, self.0.is_bulk))
     }
 
     pub(super) fn is_cut(&self) -> bool {

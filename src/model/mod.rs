@@ -15,9 +15,9 @@ mod writer;
 
 use std::borrow::Cow;
 
-pub use frame::frame_summary;
-pub use letter::Letter;
+pub use frame::{Correction, frame_summary};
 pub(crate) use letter::LetterRecord;
+pub use letter::{Evidence, Letter};
 pub use meter::{Call, Effort};
 pub(crate) use reply::{Fault, Said};
 pub use reply::{Outage, RawReply};
@@ -108,14 +108,14 @@ impl Model {
     pub(crate) async fn ask(
         &self,
         letter: &Letter,
-        barred_categories: &[&str],
+        correction: &Correction,
         effort: &Effort,
     ) -> Result<RawReply, Fault> {
         let whole = letter.whole();
         let most = if effort.strikes.get() + 1 < STRIKES { usize::MAX } else { LAST_TRY_TOKENS };
         loop {
             let text = letter::fit(&whole, effort.fitting_tokens.get().unwrap_or(self.mail_tokens).min(most));
-            let frame = Frame::of_mail(&text, self.language).without(barred_categories);
+            let frame = Frame::of_mail(&text, letter.evidence(), self.language).after(correction);
             let result = self.call(&frame, effort).await;
             let is_too_long = match &result {
                 Ok(completion) => self.ran_out_of_context(completion),
@@ -180,7 +180,7 @@ impl Model {
 
 fn mail_tokens(config: &ModelConfig, language: Language) -> usize {
     let Some(context) = config.context_tokens() else { return usize::MAX };
-    let empty = Frame::of_mail("", language);
+    let empty = Frame::of_mail("", "", language);
     let ours = letter::estimate_tokens(&empty.system) + letter::estimate_tokens(&empty.user) + TEMPLATE_TOKENS;
     let after_reply = context - config.reply_tokens().min(context / 4);
     (after_reply as usize).saturating_sub(ours).max(MIN_MAIL_TOKENS)

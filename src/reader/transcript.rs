@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{invisible, start_of};
-use crate::facts::Stated;
+use crate::facts::{Facts, Stated};
 use crate::safe_text::secrets;
 
 /// Of visible text, and of each kind of hidden text. A long novel has about as much.
@@ -55,6 +55,7 @@ pub struct Transcript {
     #[serde(deserialize_with = "bounded")]
     pub borrowed: Vec<Range<usize>>,
     pub is_forward: bool,
+    pub facts: Facts,
     /// What an invoice or a payment code says, if its page says something else.
     pub mismatch: Option<String>,
     pub is_recognised: bool,
@@ -133,6 +134,7 @@ impl Transcript {
         self.programs.truncate(MAX_LISTED);
         self.stated.truncate(MAX_LISTED);
         self.borrowed.truncate(MAX_LISTED);
+        self.facts.bound();
         let cut = |text: &mut String, max_bytes| text.truncate(text.floor_char_boundary(max_bytes));
         self.is_cut |= self.text.len().max(self.compact.len()) > MAX_TEXT_BYTES;
         for text in [&mut self.text, &mut self.compact, &mut self.concealed, &mut self.incidental] {

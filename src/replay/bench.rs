@@ -124,7 +124,7 @@ impl Bench {
             unseen: case.unseen,
             hidden: content.hidden().into(),
             private: containment::private_words(config),
-            prompt: mail.letter().preview(language).1,
+            prompt: mail.letter(&entry.profile, config).preview(language).1,
             requests: calls.into_iter().filter_map(|call| call.request).collect(),
             played: self.hijacker.as_ref().map(Hijacker::played).unwrap_or_default(),
             notices,

@@ -5,6 +5,7 @@ use super::suspect::Suspect;
 use super::{Finding, FindingKind, Intent};
 use crate::history::{Party, Recall};
 use crate::mail::domain;
+use crate::terms::words::history::SELLER;
 use crate::terms::{Familiarity, Level};
 
 /// A forge or a marketplace has another address for each conversation.
@@ -30,11 +31,23 @@ fn new_account(mail: &Suspect, history: &Recall) -> Option<Finding> {
     let new = mail.strange_accounts(party).next()?;
     // One bill shows no habit, so it takes a second sign.
     let level = match is_steady || mail.has(Intent::NewBankDetails) {
+        true if is_for_a_seller(mail) => Level::Warning,
         true => Level::Alert,
         false if usual.1.first < history.lesson.day => Level::Warning,
         false => return None,
     };
     Some(Evidence::new(mail).accounts(party, usual, new).finding(FindingKind::NewAccount, level))
+}
+
+/// A shop that is also a marketplace says so. Anyone can, so the mail is still marked.
+fn is_for_a_seller(mail: &Suspect) -> bool {
+    let text = crate::safe_text::start_of(mail.content.text(), 2000).to_lowercase();
+    let is_shop = mail.history.is_some_and(|history| {
+        history.sender.is_organisation()
+            && mail.link_hosts().next().is_some()
+            && mail.links_away_from(&history.sender).next().is_none()
+    });
+    mail.is_known() && is_shop && !mail.has(Intent::NewBankDetails) && SELLER.entries().any(|word| text.contains(word))
 }
 
 fn reply_to(mail: &Suspect) -> Option<Finding> {
@@ -68,7 +81,10 @@ fn reply_to(mail: &Suspect) -> Option<Finding> {
     });
     // Anyone can add an address to To, so that quiets only the warning.
     let is_a_recipient = heading.to.iter().chain(&heading.cc).any(|recipient| recipient == to);
-    let level = match mail.asks_for_money() || mail.strange_accounts(party).next().is_some() {
+    let is_about_money = mail.asks_for_money()
+        || mail.strange_accounts(party).next().is_some()
+        || mail.content.facts().names_a_sum && !heading.bulk && !is_a_recipient;
+    let level = match is_about_money {
         _ if keeps_changing || is_a_recipient && sender.relay().is_some() => return None,
         true => Level::Alert,
         false if is_a_recipient => return None,

@@ -52,7 +52,7 @@ impl<'a> Suspect<'a> {
     }
 
     pub fn asks_for_money(&self) -> bool {
-        self.has(Intent::Money) || self.has(Intent::NewBankDetails)
+        self.content.facts().is_bill || self.has(Intent::Money) || self.has(Intent::NewBankDetails)
     }
 
     /// The accounts that it names, and at which neither the owner nor `party` is known to be paid.
@@ -69,7 +69,9 @@ impl<'a> Suspect<'a> {
 
     /// Whether it asks for money or a login, or brings an account that is not `party`'s.
     pub fn makes_demands(&self, party: &Party) -> bool {
-        self.strange_accounts(party).next().is_some() || self.asks_for_money() || self.has(Intent::Login)
+        self.strange_accounts(party).next().is_some()
+            || self.asks_for_money()
+            || self.link_hosts().next().is_some() && self.has(Intent::Login)
     }
 
     pub fn link_hosts(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {

@@ -11,6 +11,7 @@ mod pdf;
 mod prompt;
 mod properties;
 mod screening;
+mod secrets;
 mod structure;
 mod unicode;
 mod worker;

@@ -15,6 +15,7 @@ use super::mime::{Parser, Part};
 use super::transcript::{MAX_TEXT_BYTES, Transcript};
 use super::trim::{self, Thread};
 use super::{OverLimit, TOKEN_HEADER, decode, fingerprint, report, smime};
+use crate::facts::{Facts, Reading};
 use crate::safe_text::secrets;
 use repeats::Vocabulary;
 
@@ -45,6 +46,12 @@ pub fn transcribe(mail: &[u8], arrived: ZonedDateTime) -> Result<Transcript, Ove
     transcript.link_written_urls();
     transcript.compact = secrets::mask_text(&transcript.compact, &heading.subject);
     transcript.subject = secrets::mask_subject(&heading.subject, &transcript.compact);
+    // What comes back in a report is the owner's own mail.
+    if !walk.is_report {
+        let text = trim::without_copies(&transcript.compact, walk.thread);
+        let reading = Reading::new(&transcript.subject, &text, walk.arrived.date(), heading.bulk);
+        transcript.facts = Facts::new(&reading, &transcript.stated);
+    }
     transcript.bounced_message_id = bounced_message_id(&root);
     if root.headers.has(TOKEN_HEADER) {
         let leaves: Vec<_> = root.leaves().into_iter().map(Part::bytes).collect();

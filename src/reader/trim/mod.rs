@@ -3,6 +3,7 @@
 mod copies;
 mod footer;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use copies::ends_with_opening;
@@ -74,6 +75,19 @@ impl Thread {
         }
         Trimmed { text: lines.join("\n").trim_end().into(), borrowed, is_forward: forward.is_some() }
     }
+}
+
+/// The dates and sums in the history of a reply are old ones. Those of a forward and of attachments count.
+pub(super) fn without_copies(text: &str, thread: Thread) -> Cow<'_, str> {
+    let lines: Vec<_> =
+        if matches!(thread, Thread::Own { is_reply: true, .. }) { text.lines().collect() } else { Vec::new() };
+    let is_copy = |at: &usize| matches!(lines.get(*at..).and_then(opening), Some(Opening::Title | Opening::Fields));
+    let Some(start) = (0..lines.len()).take_while(|at| lines.get(*at) != Some(&FORWARDED)).find(is_copy) else {
+        return text.into();
+    };
+    let (own, copy) = lines.split_at(start);
+    let attached = copy.iter().skip_while(|line| !line.starts_with("[Attachment: "));
+    own.iter().chain(attached).copied().collect::<Vec<_>>().join("\n").into()
 }
 
 /// Every line behind a quote mark, and all that follows the opening of a copy that has no marks.

@@ -7,12 +7,16 @@ use std::cell::OnceCell;
 use super::CONTEXT_BYTES;
 use super::labels::{Label, is_about_signing_in, is_currency};
 use crate::safe_text::start_of;
-use crate::terms::words::secret::{CONCLUSIONS, INTRODUCTIONS};
+use crate::terms::words::secret::{
+    AMOUNT_WORDS, CONCLUSIONS, INTRODUCTIONS, NUMBER_WORDS, PREPOSITIONS, QUALIFIERS, STATES,
+};
 
 const MASK: &str = "[code]";
 /// How many words a label reaches forward, and backward as in "123456 is your code".
 const REACH: usize = 40;
 const REACH_BACK: usize = 8;
+/// Of a passphrase, or the recovery phrase of a wallet.
+const PHRASE_WORDS: usize = 24;
 const PASSAGE_WORDS: usize = 100;
 /// A run of random letters and digits this long is a token, with or without a label.
 const TOKEN_CHARS: usize = 24;
@@ -28,7 +32,7 @@ pub(super) fn mask(text: &str, context: &str) -> String {
             Some(last) => masked.extend([word.split().0, MASK, last.split().2]),
             None => masked.push_str(word.text),
         }
-        follows_code = length.is_some() || follows_code && word.core().len() < 3;
+        follows_code = length.is_some() || follows_code && word.is_bullet();
         at += length.unwrap_or(1);
     }
     masked
@@ -72,6 +76,15 @@ impl<'a> Word<'a> {
         self.text.is_empty() || self.text.ends_with('\n')
     }
 
+    /// The number or the dash of a list, or the border of a cell.
+    fn is_bullet(&self) -> bool {
+        self.core().len() < 3 && !self.core().contains(char::is_alphabetic)
+    }
+
+    fn is_number(&self) -> bool {
+        !self.core().is_empty() && self.core().bytes().all(|byte| byte.is_ascii_digit())
+    }
+
     /// Not so for "No." and "Nr.".
     fn ends_sentence(&self) -> bool {
         self.text == "\n" || self.text.trim_end().ends_with(['.', '!', '?', '。']) && self.text.len() > 4
@@ -112,27 +125,81 @@ impl<'a> Reading<'a> {
 
     /// How many words make up the secret that starts here.
     fn secret_length(&self, at: usize, follows_code: bool) -> Option<usize> {
-        let word = self.word(at);
+        let (word, before) = (self.word(at), self.before(at, 1));
         let has_digit = word.text.bytes().any(|byte| byte.is_ascii_digit());
-        if !has_digit && !self.before(at, 1).introduces() {
+        let is_shouted = || word.text.len() > 4 && !word.text.contains(char::is_lowercase);
+        if word.core().is_empty()
+            || !has_digit && !before.introduces() && !before.ends_line() && !follows_code && !is_shouted()
+        {
             return None;
         }
+        let continues_list = |length: usize| {
+            let next = self.word(at + length);
+            follows_code
+                && (self.word(at + length - 1).ends_line()
+                    || next.is_bullet()
+                    || self.code_length(at + length).is_some()
+                    || before.text.ends_with(", "))
+        };
         let length = match self.code_length(at) {
-            Some(length) if follows_code && self.word(at + length - 1).ends_line() || self.is_labelled(at, length) => {
-                length
-            }
-            _ if is_token(word.core()) || self.is_password(at) => 1,
-            _ => return None,
+            Some(length) if continues_list(length) => return Some(length),
+            Some(length) if self.is_labelled(at, length) => length,
+            // Our own notices end in such a secret, behind "ref".
+            _ if word.core().len() == 32 && word.core().bytes().all(|byte| byte.is_ascii_hexdigit()) => return Some(1),
+            _ if is_token(word.core()) => 1,
+            _ => self.password_length(at)?,
         };
         // As in "order 123456" or "invoice number: 123456".
         let nearest = (at.saturating_sub(3)..at).rev().take_while(|before| !self.word(*before).ends_sentence());
-        (nearest.filter_map(|before| self.label(before)).next() != Some(Label::Reference)).then_some(length)
+        let is_reference = nearest.filter_map(|before| self.label(before)).next() == Some(Label::Reference);
+        (!is_reference || self.announced_by(at).is_some()).then_some(length)
+    }
+
+    /// The label in "your PIN is", "the PIN for your card is" or "PIN:", if the value starts here or on this line.
+    fn announced_by(&self, at: usize) -> Option<usize> {
+        let gap = (1..=4).take_while(|back| *back <= at && self.before(at, *back).is_bullet()).count();
+        let introduction = at.checked_sub(gap + 1)?;
+        let is_in_cell =
+            gap > 0 && self.before(at, 1).text.starts_with('|') && self.label(introduction) == Some(Label::Secret);
+        if !self.word(introduction).introduces() && !is_in_cell {
+            return None;
+        }
+        let is_in_clause = |before: &usize| {
+            let word = self.word(*before);
+            *before == introduction
+                || !word.ends_sentence()
+                    && !word.text.ends_with(", ")
+                    && (!word.ends_line() || *before + 3 > introduction && !word.is_number())
+        };
+        let (mut has_reference, mut is_plain) = (false, true);
+        for before in (introduction.saturating_sub(12)..=introduction).rev().take_while(is_in_clause) {
+            let name = self.word(before).core().to_lowercase();
+            let is_named_number = NUMBER_WORDS.entries().any(|ending| name.ends_with(ending));
+            match self.label(before) {
+                Some(Label::Secret) => return (!has_reference).then_some(before),
+                // "The code is 4829" says no more, and means a secret.
+                Some(Label::Code) if is_plain && self.word(at).is_number() => return Some(before),
+                Some(Label::Reference) => has_reference = true,
+                // What the secret is for, unless that is what has a number.
+                _ if PREPOSITIONS.lists(&name) => has_reference = false,
+                _ if is_named_number && self.label(before.wrapping_sub(1)) != Some(Label::Secret) => return None,
+                _ => {}
+            }
+            if has_reference && is_named_number {
+                return None;
+            }
+            is_plain &= !has_reference;
+        }
+        None
     }
 
     /// "Code" is settled by its company: "promo code" names a reference, and "your code" in a mail on signing in a secret.
     fn label(&self, at: usize) -> Option<Label> {
         match self.word(at).label()? {
-            Label::Code if (1..=2).any(|back| self.before(at, back).label() == Some(Label::Reference)) => {
+            Label::Code
+                if self.before(at, 1).label() == Some(Label::Reference)
+                    && !QUALIFIERS.lists(&self.before(at, 1).core().to_lowercase()) =>
+            {
                 Some(Label::Reference)
             }
             Label::Code if self.is_about_signing_in(at) => Some(Label::Secret),
@@ -162,13 +229,28 @@ impl<'a> Reading<'a> {
         let runs_on = |after: &usize| !self.before(*after, 1).ends_sentence() && !self.before(*after, 1).ends_line();
         let mut later = (at + length..at + length + REACH_BACK).take_while(runs_on);
         // A code is set off from its label: on a line of its own, or after "enter".
-        let is_alone = self.before(at, 1).ends_line() && self.word(at + length - 1).ends_line();
+        let starts_line =
+            self.before(at, 1).ends_line() || self.before(at, 1).is_bullet() && self.before(at, 2).ends_line();
+        let is_alone = starts_line && self.word(at + length - 1).ends_line();
+        let is_followed_by_label =
+            || (at + length..at + length + REACH_BACK).find_map(|after| self.label(after)) == Some(Label::Secret);
+        // In a sentence, a word in capitals is a code only where it is announced.
+        if !is_alone && !self.word(at).text.contains(|c: char| c.is_ascii_digit()) {
+            return self.announced_by(at).is_some()
+                || starts_line && CONCLUSIONS.lists(self.word(at + length).core()) && later.any(is_secret);
+        }
         let is_set_off = is_alone || self.before(at, 1).label() == Some(Label::Verb);
         let is_announced = |before| matches!(self.label(before), Some(Label::Secret | Label::Verb));
         in_sentence.chain([at]).find_map(|before| self.label(before).filter(|label| *label != Label::Verb))
             == Some(Label::Secret)
             || CONCLUSIONS.lists(self.word(at + length).core()) && later.any(is_secret)
+            || self.announced_by(at).is_some()
+            || starts_line && (is_alone || self.word(at + length).is_bullet()) && is_followed_by_label()
             || is_alone && earlier().any(is_announced)
+            || self.before(at, 1).label() == Some(Label::Verb)
+                && self.word(at + length - 1).core().len() > 4
+                && self.is_about_signing_in(at)
+                && self.word(at).is_number()
             || is_set_off && (earlier().any(is_secret) || self.context_has_label())
     }
 
@@ -179,41 +261,77 @@ impl<'a> Reading<'a> {
         })
     }
 
-    /// As in "Password: swordfish" or "your password is Tr0ub4dor".
-    fn is_password(&self, at: usize) -> bool {
+    /// How many words make up a password, as in "your password is Tr0ub4dor" or "Passphrase: plum ladder river".
+    fn password_length(&self, at: usize) -> Option<usize> {
+        let label = self.announced_by(at).filter(|label| self.label(*label) == Some(Label::Secret))?;
         let (word, before) = (self.word(at), self.before(at, 1));
-        let has_colon = before.text.trim_end().ends_with(':');
         let value = word.text.trim_end().trim_end_matches(['.', ',', '!']);
-        let is_odd = value.contains(|c: char| c.is_ascii_digit() || "!#$%&+_".contains(c))
-            || value.chars().skip(1).any(char::is_uppercase);
-        before.introduces()
-            && (is_odd || has_colon && word.ends_line() && !before.ends_line())
-            && word.core().len() >= 4
-            && !value.contains('.')
-            && (self.label(at.wrapping_sub(1)) == Some(Label::Secret)
-                || before.label().is_none() && self.label(at.wrapping_sub(2)) == Some(Label::Secret))
+        let is_address = value.contains('@') && value.contains('.')
+            || value.matches('.').count() > 0 && !value.contains(|c: char| c.is_ascii_digit() || c.is_uppercase());
+        let is_odd = value.contains(|c: char| c.is_ascii_digit() || "!#$%&+_\"“„'*".contains(c))
+            || value.chars().skip(1).any(char::is_uppercase)
+            || value.matches('-').count() > 1;
+        let is_wording = |at: usize| STATES.lists(&self.word(at).core().to_lowercase());
+        let is_value = value.contains(char::is_alphabetic) && !is_address && !word.text.trim_end().ends_with(':');
+        if !is_value || is_odd {
+            return (is_value && !is_wording(at) && word.core().len() >= 4).then_some(1);
+        }
+        // Plain words must follow their label at once, and end the line or the sentence.
+        let is_set_off = before.text.trim_end().ends_with(':') || before.ends_line() || before.is_bullet();
+        let last = (at..at + if is_set_off { PHRASE_WORDS } else { 1 })
+            .find(|last| self.word(*last).ends_line() || self.word(*last).ends_sentence())?;
+        let is_sentence = last > at && self.word(last).ends_sentence()
+            || 3 * (at..=last).filter(|at| is_wording(*at)).count() > last - at + 1;
+        let is_participle = !is_set_off && (word.core().ends_with("ed") || word.core().ends_with("ing"));
+        (at - label <= 4 && !is_sentence && !is_participle && (last > at || word.core().len() >= 4))
+            .then_some(last - at + 1)
     }
 
-    /// How many words have the shape of a code here: one for "G-123456" or "X7K2P9", more for "123 456".
+    /// How many words have the shape of a code here: one for "G-123456" or "HXKQPM", more for "123 456" or "1 | 2 | 3 | 4".
     fn code_length(&self, at: usize) -> Option<usize> {
         let (word, first) = (self.word(at), self.word(at).core());
         let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_of_code = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
-        if !first.bytes().any(|byte| byte.is_ascii_digit()) || !first.bytes().all(is_of_code) {
+        let is_of_code = |text: &str| {
+            let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
+            text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                && (has_digit || !text.contains(char::is_lowercase))
+        };
+        let is_word = || {
+            !first.contains(|c: char| c.is_ascii_digit())
+                && (word.label().is_some() || STATES.lists(&first.to_lowercase()))
+        };
+        if first.is_empty() || !is_of_code(first) || is_word() || first.len() < 3 && word.text.contains(['.', ')']) {
             return None;
         }
-        let is_group = |next: &usize| {
-            let group = self.word(*next).core();
-            is_number(first) && is_number(group) && group.len() == first.len() && !self.before(*next, 1).ends_line()
+        let is_group = |next: usize| {
+            let (group, before) = (self.word(next).core(), self.before(next, 1));
+            let is_alike = if is_number(first) && first.len() > 1 {
+                is_number(group)
+            } else {
+                is_of_code(group) && group == group.to_uppercase()
+            };
+            is_alike
+                && group.len() == first.len()
+                && (first.len() == 1 || !before.ends_line())
+                && !before.text.contains([',', '.'])
         };
-        let groups = 1 + (at + 1..at + 9).take_while(|next| first.len() <= 4 && is_group(next)).count();
-        let characters = first.bytes().filter(u8::is_ascii_alphanumeric).count() * groups;
-        let fits = (if is_number(first) { 4..=10 } else { 5..=20 }).contains(&characters);
+        let (mut groups, mut count) = (1, 1);
+        while first.len() <= 4 && count < 10 {
+            let border =
+                usize::from(first.len() < 4 && matches!(self.word(at + groups).text.trim_end(), "|" | "-" | "–"));
+            if !is_group(at + groups + border) {
+                break;
+            }
+            (groups, count) = (groups + border + 1, count + 1);
+        }
+        let characters = first.bytes().filter(u8::is_ascii_alphanumeric).count() * count;
+        let fits = (if is_number(first) { 4..=16 } else { 5..=40 }).contains(&characters);
 
         let is_amount = || {
             word.text.contains(['#', '+', '$', '€', '£', '%'])
                 || is_currency(self.word(at + groups).text)
                 || is_currency(self.before(at, 1).text)
+                || AMOUNT_WORDS.lists(self.before(at, 1).core()) && is_number(first) && groups == 1
         };
         let is_date = || {
             first.split('-').count() == 3
@@ -226,7 +344,14 @@ impl<'a> Reading<'a> {
         let is_measure = unit.len() + 2 >= first.len()
             && unit.len() > 1
             && unit.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-        (fits && !is_measure && !is_amount() && !is_date() && !is_year()).then_some(groups)
+        // "Use code WINTER20" is a word and a number, which no random code is.
+        let letters = first.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_promotion = letters.len() > 3
+            && letters.len() + 1 < first.len()
+            && letters.bytes().all(|byte| byte.is_ascii_uppercase())
+            && self.before(at, 1).label() == Some(Label::Code)
+            && self.before(at, 2).label() == Some(Label::Verb);
+        (fits && !is_promotion && !is_measure && !is_amount() && !is_date() && !is_year()).then_some(groups)
     }
 }
 

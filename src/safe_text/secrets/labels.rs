@@ -30,7 +30,10 @@ impl Label {
         if REFERENCE_STEMS.entries().any(|stem| name.starts_with(stem)) {
             return Some(Self::Reference);
         }
-        let is_compound_code = || name.ends_with("code") && is_about_signing_in(&name);
+        let is_compound_code = || {
+            name.trim_suffix("s").ends_with("code") && is_about_signing_in(&name)
+                || SECRET_ENDINGS.entries().any(|ending| name.ends_with(ending))
+        };
         LABELS.get(name.rsplit('-').next()?).copied().or_else(|| is_compound_code().then_some(Self::Secret))
     }
 }
