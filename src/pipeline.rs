@@ -15,8 +15,8 @@ use crate::content::{Content, Worker, WorkerError};
 use crate::gate::{self, Rejection};
 use crate::history::Recall;
 use crate::loops::{self, SentNotices};
-use crate::mail::RawMail;
-use crate::model::{Call, Correction, Effort, Evidence, Fault, Letter, Model, Outage, STRIKES};
+use crate::mail::{MailId, RawMail};
+use crate::model::{Call, Copies, Correction, Effort, Evidence, Fault, Letter, Model, Outage, STRIKES};
 use crate::profile::Profile;
 use crate::route::{self, Destination, Opinion, Outcome, Review, Ruling};
 use crate::screen;
@@ -55,6 +55,8 @@ pub struct Case {
     profile: Profile,
     letter: Letter,
     pub effort: Effort,
+    /// Of a mail from the store, by which a retry is told from a copy.
+    pub id: Option<MailId>,
 }
 
 pub struct Judged {
@@ -74,6 +76,7 @@ pub struct Judge {
     pub asks_after_an_alert: bool,
     outages_in_a_row: Cell<u32>,
     last_mail_passed: Cell<bool>,
+    copies: Copies<Option<Opinion>>,
 }
 
 impl Examiner {
@@ -140,8 +143,8 @@ impl Judge {
         let start = |model: Option<&ModelConfig>| model.map_or(Ok(None), |model| Model::new(model, language));
         let model = start(model)?;
         let warden = start(config.warden.as_ref().filter(|_| model.is_some()))?;
-        let (outages_in_a_row, last_mail_passed) = Default::default();
-        Ok(Self { model, warden, language, asks_after_an_alert: false, outages_in_a_row, last_mail_passed })
+        let (outages_in_a_row, last_mail_passed, copies) = Default::default();
+        Ok(Self { model, warden, language, asks_after_an_alert: false, outages_in_a_row, last_mail_passed, copies })
     }
 
     pub fn assess(&self, mail: &Examined, memory: &Memory, config: &Config) -> Assessment {
@@ -158,7 +161,7 @@ impl Judge {
     /// Code's alerts do not wait for a model, and private mail never meets one.
     fn sort(&self, profile: Profile, letter: Letter) -> Assessment {
         let is_for_model = profile.needs_model() || self.asks_after_an_alert && !profile.rule().private;
-        let case = Case { profile, letter, effort: Effort::default() };
+        let case = Case { profile, letter, effort: Effort::default(), id: None };
         if is_for_model && self.model.is_some() {
             Assessment::ForModel(case)
         } else {
@@ -166,11 +169,19 @@ impl Judge {
         }
     }
 
+    /// A copy takes the first one's opinion only if the model would read the very same, and is routed by its own profile.
     pub async fn judge(&self, case: &Case) -> Result<Judged, Outage> {
-        let opinion = self.consult(&case.letter, &case.effort).await;
-        self.last_mail_passed.set(matches!(&opinion, Ok(Some(opinion)) if opinion.rejection().is_none()));
-        self.outages_in_a_row.update(|earlier| if opinion.is_ok() { 0 } else { earlier.saturating_add(1) });
-        Ok(self.conclude(case, opinion?))
+        let consult = async || {
+            let opinion = self.consult(&case.letter, &case.effort).await;
+            self.last_mail_passed.set(matches!(&opinion, Ok(Some(opinion)) if opinion.rejection().is_none()));
+            self.outages_in_a_row.update(|earlier| if opinion.is_ok() { 0 } else { earlier.saturating_add(1) });
+            opinion
+        };
+        let likeness = (&case.letter, &case.profile.heading().message_id);
+        let place =
+            if self.asks_after_an_alert { Default::default() } else { self.copies.place(likeness, case.id.as_ref()) };
+        let opinion = place.get_or_try_init(consult).await?;
+        Ok(self.conclude(case, opinion.clone()))
     }
 
     /// For someone who waits at a terminal: tries until the model counts as down, pausing no longer than `patience`.

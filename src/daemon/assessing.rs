@@ -129,7 +129,7 @@ fn record(
     }
     match assessment {
         Assessment::Decided(judged) => store.set_outcome(claim, &judged, Timestamp::now()),
-        Assessment::ForModel(case) => store.set_waiting(claim, case.letter()),
+        Assessment::ForModel(case) => store.set_waiting(claim, &case),
     }
 }
 

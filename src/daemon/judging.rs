@@ -157,13 +157,14 @@ fn claim(
 }
 
 async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Budget>) -> Attempt {
-    let case = match daemon.judge.reassess(turn.profile.clone(), turn.letter.clone(), &daemon.config) {
+    let mut case = match daemon.judge.reassess(turn.profile.clone(), turn.letter.clone(), &daemon.config) {
         Assessment::Decided(judged) => {
             return Attempt { turn, budget, effort: Effort::default(), result: Some(Ok(judged)) };
         }
         Assessment::ForModel(case) => case,
     };
     case.effort.strikes.set(turn.strikes);
+    case.id = Some(turn.claim.id.clone());
     let _seat = line.seats.acquire().await;
     let give_up = || Ok(daemon.judge.give_up(&case));
     let result = if turn.claim.unfinished >= FATAL_ATTEMPTS {
@@ -171,7 +172,9 @@ async fn judge(daemon: Rc<Daemon>, line: Rc<Line>, turn: Turn, budget: Option<Bu
     } else if line.is_open(daemon.started.elapsed()) {
         let start = Instant::now();
         let result = AssertUnwindSafe(daemon.judge.judge(&case)).catch_unwind().await.unwrap_or_else(|_| give_up());
-        line.quick.set(result.is_ok() && start.elapsed() < QUICK);
+        if case.effort.calls.get() > 0 {
+            line.quick.set(result.is_ok() && start.elapsed() < QUICK);
+        }
         let spacing = budget.and_then(|budget| (OUTAGE_PER_BUDGET * case.effort.calls.get()).checked_div(budget.calls));
         Some(result.inspect_err(|outage| line.note(outage, &daemon, spacing.unwrap_or_default())))
     } else {

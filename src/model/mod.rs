@@ -3,6 +3,7 @@
 mod anthropic;
 mod claude_cli;
 mod complaint;
+mod copies;
 mod frame;
 mod http;
 mod letter;
@@ -15,6 +16,7 @@ mod writer;
 
 use std::borrow::Cow;
 
+pub(crate) use copies::Copies;
 pub use frame::{Correction, frame_summary};
 pub(crate) use letter::LetterRecord;
 pub use letter::{Evidence, Letter};

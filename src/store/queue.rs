@@ -12,8 +12,7 @@ use crate::history::{Fate, Origin};
 use crate::mail::MailId;
 use crate::mail::RawMail;
 use crate::mailbox::{Batch, Cursor};
-use crate::model::Letter;
-use crate::pipeline::Judged;
+use crate::pipeline::{Case, Judged};
 use crate::profile::Profile;
 use crate::route::Destination;
 use crate::sender::Sender;
@@ -192,8 +191,9 @@ impl Store {
         .map(drop)
     }
 
-    pub fn set_waiting(&self, claim: &Claim, letter: &Letter) -> Result<()> {
-        self.run("INSERT OR REPLACE INTO letter (mail, json) VALUES (?, ?)", (claim.seq, Json(letter)))?;
+    pub fn set_waiting(&self, claim: &Claim, case: &Case) -> Result<()> {
+        self.set_rank(claim.seq, case.profile())?;
+        self.run("INSERT OR REPLACE INTO letter (mail, json) VALUES (?, ?)", (claim.seq, Json(case.letter())))?;
         self.enter(claim.seq, State::Waiting)
     }
 

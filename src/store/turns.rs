@@ -1,4 +1,5 @@
-//! Whose mail the model reads next: round-robin by domain, then by sender, within the day's budget.
+//! Whose mail the model reads next: the most useful first, and within a rank round-robin by domain, then by sender,
+//! within the day's budget.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -6,7 +7,7 @@ use std::time::Duration;
 use jiff::civil::Date;
 
 use super::column::{Json, Name};
-use super::queue::millis;
+use super::queue::{lane_of, millis};
 use super::record::ProfileRecord;
 use super::{Claim, Result, Seq, Store};
 use crate::model::{Letter, LetterRecord};
@@ -14,9 +15,59 @@ use crate::profile::Profile;
 
 const EVERYONE: &str = "all";
 
-/// Where the rotation stands.
+/// Anyone can write a date or leave out a list's headers, so only so many waiting mails go ahead of newsletters.
+const AHEAD_PER_SENDER: u32 = 10;
+const AHEAD_PER_LANE: u32 = 30;
+/// One turn in so many starts at a lower rank, so that none starves.
+const TURNS_PER_CONCESSION: usize = 16;
+
+/// Its number is part of the store's format.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rank {
+    /// A known person, or a possible deadline.
+    Pressing = 0,
+    Ordinary = 1,
+    Bulk = 2,
+}
+
+impl Rank {
+    const ALL: [Self; 3] = [Self::Pressing, Self::Ordinary, Self::Bulk];
+
+    fn of(profile: &Profile) -> Self {
+        let (is_bulk, facts) = (profile.heading().bulk, profile.facts());
+        if profile.rule().urgent || facts.due.is_some() || !is_bulk && (facts.must_act || is_known(profile)) {
+            Self::Pressing
+        } else if is_bulk {
+            Self::Bulk
+        } else {
+            Self::Ordinary
+        }
+    }
+}
+
+fn is_known(profile: &Profile) -> bool {
+    profile.history() == crate::terms::Familiarity::Known
+}
+
 #[derive(Default, Clone)]
 pub struct Turns {
+    taken: usize,
+    by_rank: [Rotation; 3],
+}
+
+impl Turns {
+    fn ranks(&self) -> [Rank; 3] {
+        let (mut ranks, turn) = (Rank::ALL, self.taken + 1);
+        if turn.is_multiple_of(TURNS_PER_CONCESSION) {
+            ranks.rotate_left(2 - turn / TURNS_PER_CONCESSION % 2);
+        }
+        ranks
+    }
+}
+
+/// Where the round-robin of one rank stands.
+#[derive(Default, Clone)]
+struct Rotation {
     last_lane: Option<String>,
     /// Only for lanes in which another sender was waiting.
     last_sender: HashMap<String, String>,
@@ -89,37 +140,63 @@ impl Store {
         budget: Option<Budget>,
         uptime: Duration,
     ) -> Result<Option<Turn>> {
-        let used_up = |payer: &str, share: &dyn Fn(Budget) -> u32| match budget {
-            Some(budget) => self.spent(budget.day, payer).map(|calls| calls >= share(budget)),
-            None => Ok(false),
-        };
-        if used_up(EVERYONE, &|budget| budget.calls)? {
+        if self.is_used_up(budget, EVERYONE, |budget| budget.calls)? {
             return Ok(None);
         }
+        for rank in turns.ranks() {
+            let rotation = &mut turns.by_rank[rank as usize];
+            if let Some((lane, seq)) = self.next_in(rank, rotation, budget, (uptime, most_delays))? {
+                turns.taken += 1;
+                return self.turn(seq, lane).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_in(
+        &self,
+        rank: Rank,
+        rotation: &mut Rotation,
+        budget: Option<Budget>,
+        (uptime, most_delays): (Duration, u32),
+    ) -> Result<Option<(String, Seq)>> {
+        let rank = rank as u8;
         let lane_from = |from: &str| {
-            self.one("SELECT min(lane) FROM mail INDEXED BY mail_turns WHERE state = 'waiting' AND lane >= ?", [from])
+            let sql =
+                "SELECT min(lane) FROM mail INDEXED BY mail_turns WHERE state = 'waiting' AND rank = ? AND lane >= ?";
+            self.one(sql, (rank, from))
         };
-        let chosen = rotate(turns.last_lane.as_deref(), lane_from, |lane| {
-            if used_up(&lane_payer(lane), &|budget| budget.of_lane(lane))? {
+        let sender_from = |lane: &str, from: &str| {
+            let sql = "SELECT min(sender) FROM mail INDEXED BY mail_turns
+                 WHERE state = 'waiting' AND rank = ? AND lane = ? AND sender >= ?";
+            self.one::<Option<String>>(sql, (rank, lane, from))
+        };
+        let mail_of = |lane: &str, sender: &str| {
+            if self.is_used_up(budget, &sender_payer(lane, sender), |budget| budget.of_sender(lane))? {
                 return Ok(None);
             }
-            rotate(
-                turns.last_sender.get(lane).map(String::as_str),
-                |from| self.sender_from(lane, from),
-                |sender| {
-                    if used_up(&sender_payer(lane, sender), &|budget| budget.of_sender(lane))? {
-                        return Ok(None);
-                    }
-                    self.next_of(lane, sender, uptime, most_delays)
-                },
-            )
+            let sql = "SELECT seq FROM mail INDEXED BY mail_turns
+                 WHERE state = 'waiting' AND rank = ? AND lane = ? AND sender = ? AND not_before <= ? AND delays <= ?
+                 ORDER BY unfinished, seq LIMIT 1";
+            self.optional(sql, (rank, lane, sender, millis(uptime), most_delays), |row| row.get::<_, Seq>(0))
+        };
+        let chosen = rotate(rotation.last_lane.as_deref(), lane_from, |lane| {
+            if self.is_used_up(budget, &lane_payer(lane), |budget| budget.of_lane(lane))? {
+                return Ok(None);
+            }
+            let last = rotation.last_sender.get(lane).map(String::as_str);
+            rotate(last, |from| sender_from(lane, from), |sender| mail_of(lane, sender))
         })?;
         let Some((lane, (sender, seq))) = chosen else { return Ok(None) };
-        match self.sender_from(&lane, &successor(&sender))? {
-            Some(_) => turns.last_sender.insert(lane.clone(), sender),
-            None => turns.last_sender.remove(&lane),
+        match sender_from(&lane, &successor(&sender))? {
+            Some(_) => rotation.last_sender.insert(lane.clone(), sender),
+            None => rotation.last_sender.remove(&lane),
         };
-        turns.last_lane = Some(lane.clone());
+        rotation.last_lane = Some(lane.clone());
+        Ok(Some((lane, seq)))
+    }
+
+    fn turn(&self, seq: Seq, lane: String) -> Result<Turn> {
         let claim = self.claim(seq)?;
         let sql = "SELECT profile, json, echo, strikes FROM mail JOIN letter ON mail = seq WHERE seq = ?";
         let (Json(profile), Json(letter), loop_risk, strikes): (
@@ -128,34 +205,32 @@ impl Store {
             Option<Name<_>>,
             _,
         ) = self.db.prepare_cached(sql)?.query_row([seq], |row| row.try_into())?;
-        Ok(Some(Turn {
+        Ok(Turn {
             claim,
             profile: profile.restore(loop_risk.map(|name| name.0)),
             letter: Letter::restore(letter),
             strikes,
             lane,
-        }))
+        })
     }
 
-    fn sender_from(&self, lane: &str, from: &str) -> Result<Option<String>> {
-        self.one(
-            "SELECT min(sender) FROM mail INDEXED BY mail_turns WHERE state = 'waiting' AND lane = ? AND sender >= ?",
-            [lane, from],
-        )
+    /// Before the mail starts to wait.
+    pub(super) fn set_rank(&self, seq: Seq, profile: &Profile) -> Result<()> {
+        let sql = "SELECT count(*), count(*) FILTER (WHERE sender = ?) FROM mail INDEXED BY mail_turns
+             WHERE state = 'waiting' AND rank IN (0, 1) AND lane = ?";
+        let sender = profile.sender();
+        let (of_lane, of_sender): (u32, u32) =
+            self.db.prepare_cached(sql)?.query_row((sender.address(), lane_of(sender)), |row| row.try_into())?;
+        // Strangers at a friend's provider cannot take the friend's places.
+        let has_place = of_sender < AHEAD_PER_SENDER && (of_lane < AHEAD_PER_LANE || is_known(profile));
+        let rank = if has_place { Rank::of(profile) } else { Rank::Bulk };
+        self.run("UPDATE mail SET rank = ? WHERE seq = ?", (rank as u8, seq)).map(drop)
     }
 
-    fn next_of(&self, lane: &str, sender: &str, uptime: Duration, most_delays: u32) -> Result<Option<Seq>> {
-        self.optional(
-            "SELECT seq FROM mail INDEXED BY mail_turns
-             WHERE state = 'waiting' AND lane = ? AND sender = ? AND not_before <= ? AND delays <= ?
-             ORDER BY unfinished, seq LIMIT 1",
-            (lane, sender, millis(uptime), most_delays),
-            |row| row.get(0),
-        )
-    }
-
-    fn spent(&self, day: Date, payer: &str) -> Result<u32> {
-        self.one("SELECT coalesce((SELECT calls FROM spent WHERE day = ? AND who = ?), 0)", (day.to_string(), payer))
+    fn is_used_up(&self, budget: Option<Budget>, payer: &str, share: impl Fn(Budget) -> u32) -> Result<bool> {
+        let Some(budget) = budget else { return Ok(false) };
+        let sql = "SELECT coalesce((SELECT calls FROM spent WHERE day = ? AND who = ?), 0)";
+        Ok(self.one::<u32>(sql, (budget.day.to_string(), payer))? >= share(budget))
     }
 
     pub fn set_strikes(&self, claim: &Claim, strikes: u32) -> Result<()> {

@@ -12,6 +12,7 @@ mod store;
 #[path = "../support/mod.rs"]
 mod support;
 mod traces;
+mod turns;
 
 use serde_json::Value;
 use support::{BOT, Home, Lab, Mail, Received, Reply, wait_until};

@@ -5,6 +5,7 @@ mod dialogue;
 mod draft;
 mod files;
 mod model;
+mod ollama;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

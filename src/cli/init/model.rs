@@ -1,13 +1,11 @@
 //! The part of `init` that picks a model. There is no default: where mail text goes is the owner's choice.
 
 use std::path::PathBuf;
-use std::time::Duration;
-
-use serde::Deserialize;
 
 use super::Setup;
+use super::ollama::{Advice, Ollama};
 use crate::cli::check::destination;
-use crate::cli::terminal::{self, STRONG};
+use crate::cli::terminal::{self, DOUBTFUL, STRONG};
 use crate::config::{ConfigError, ModelConfig, ModelKind};
 use crate::safe_text::SafeText;
 
@@ -26,6 +24,9 @@ pub struct Args {
     /// Copy the API key from this file
     #[arg(long, value_name = "FILE")]
     model_key_file: Option<PathBuf>,
+    /// Pull the model into Ollama if it is not there; with no name, the one that suits this machine
+    #[arg(long)]
+    pull_model: bool,
 }
 
 impl Setup {
@@ -55,6 +56,9 @@ impl Setup {
             let default = (!model.is_hosted()).then_some("default");
             model.name = Some(self.dialogue.ask_text("The model's name", "--model", default)?);
         }
+        if model.kind == ModelKind::Ollama {
+            self.provide_ollama_model(&mut model, args).await?;
+        }
         self.draft.set_any("model.url", model.url.clone());
         self.draft.set_any("model.name", model.name.clone());
 
@@ -83,9 +87,37 @@ impl Setup {
         Ok(())
     }
 
+    /// Nothing is downloaded unasked, and a failed pull loses none of the other answers.
+    async fn provide_ollama_model(&self, model: &mut ModelConfig, args: &Args) -> anyhow::Result<()> {
+        if !self.dialogue.is_live && !args.pull_model {
+            return Ok(());
+        }
+        let Some(ollama) = Ollama::find(model.url.clone()).await else {
+            let message = "Ollama does not answer. Start it, or name its address with --model-url.";
+            if args.pull_model {
+                return Err(ConfigError(message.into()).into());
+            }
+            terminal::remark(message);
+            return Ok(());
+        };
+        let name = model.name.get_or_insert_with(|| ollama.advice().name.into());
+        if ollama.has(name) {
+            return Ok(());
+        }
+        if args.pull_model || self.dialogue.confirm(&format!("Pull {name} into Ollama now?"), true)? {
+            terminal::remark(format_args!("Pulling {name}"));
+            let Err(error) = ollama.pull(name).await else { return Ok(()) };
+            terminal::remark(format_args!("{DOUBTFUL}The pull failed:{DOUBTFUL:#} {error}."));
+        }
+        terminal::remark(format_args!("Mail will wait until you run: ollama pull {name}"));
+        Ok(())
+    }
+
     /// The choice, as `--model` would give it.
     async fn offer_models(&self, args: &Args) -> anyhow::Result<String> {
-        let mut found: Vec<_> = ollama_models(args).await.into_iter().map(|name| format!("ollama:{name}")).collect();
+        let ollama = Ollama::find(args.model_url.clone()).await;
+        let pulled = ollama.iter().flat_map(|ollama| &ollama.models).take(MAX_OLLAMA_MODELS);
+        let mut found: Vec<_> = pulled.map(|name| format!("ollama:{name}")).collect();
         found.extend(claude_cli().map(|_| "claude-cli".into()));
         if !self.dialogue.is_live {
             let found = if found.is_empty() { String::new() } else { format!(" Found here: {}.", found.join(", ")) };
@@ -93,16 +125,24 @@ impl Setup {
                 format!("--model is needed, as it decides where your mail's text goes; `none` is a choice.{found}");
             return Err(ConfigError(message).into());
         }
+        let advice = ollama.as_ref().filter(|ollama| !ollama.has(ollama.advice().name)).map(Ollama::advice);
+        found.extend(advice.map(|advice| format!("ollama:{}", advice.name)));
         let choices: Vec<_> = found.into_iter().chain(["anthropic", "openai", "none"].map(Into::into)).collect();
         terminal::remark("\nWhich model may read your mail?");
         for (choice, number) in choices.iter().zip(1..) {
             let mut model = ModelConfig::from_flag(choice, None)?;
             model.url = args.model_url.clone();
-            let meaning = match model.kind {
-                ModelKind::Openai => "Any OpenAI-compatible server, at home or hosted.".into(),
+            let meaning = match (model.kind, advice) {
+                (ModelKind::Openai, _) => "Any OpenAI-compatible server, at home or hosted.".into(),
+                (_, Some(Advice { name, download, .. })) if model.model_name() == name => {
+                    format!("Recommended; a download of about {download}. {}", destination(&model))
+                }
                 _ => destination(&model),
             };
             terminal::remark(format_args!("{number:>3}  {:<24} {meaning}", SafeText::line(choice, 60)));
+        }
+        if ollama.is_none() {
+            terminal::remark("For a model on this machine, install Ollama (ollama.com) first, and init can pull one.");
         }
         self.dialogue.ask("Model", "--model", None, |answer| {
             let by_number = answer.parse::<usize>().ok().and_then(|number| choices.get(number.checked_sub(1)?));
@@ -110,27 +150,6 @@ impl Setup {
             by_number.or_else(by_name).cloned().ok_or("Answer with one of the numbers.")
         })
     }
-}
-
-/// What an Ollama on this machine has pulled, but for models that only embed.
-async fn ollama_models(args: &Args) -> Vec<String> {
-    #[derive(Deserialize)]
-    struct Tags {
-        models: Vec<Tag>,
-    }
-    #[derive(Deserialize)]
-    struct Tag {
-        name: String,
-    }
-    let ask = async {
-        let mut ollama = ModelConfig::of_kind(ModelKind::Ollama);
-        ollama.url = args.model_url.clone();
-        let url = ollama.base_url().ok()?.join("/api/tags").ok()?;
-        let request = crate::net::http_client(None).ok()?.get(url).timeout(Duration::from_secs(2));
-        request.send().await.ok()?.json::<Tags>().await.ok()
-    };
-    let names = ask.await.into_iter().flat_map(|tags| tags.models).map(|tag| tag.name);
-    names.filter(|name| !name.contains("embed") && !name.contains(char::is_control)).take(MAX_OLLAMA_MODELS).collect()
 }
 
 fn claude_cli() -> Option<PathBuf> {
