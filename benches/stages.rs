@@ -50,7 +50,8 @@ async fn measure(name: &str, html: &str) {
     let sender = verify();
     assert!(sender.standing() == Standing::Verified && content.why_unreadable().is_none());
     let examined = Examined { sender, content };
-    let letter = examined.letter();
+    let profile = examined.screen(&Memory::default(), &config);
+    let letter = examined.letter(&profile, &config);
     let floor = Floor::new();
 
     let [bare, verify, extract, screen, frame, quote] = medians([
@@ -58,7 +59,7 @@ async fn measure(name: &str, html: &str) {
         &|| drop(black_box(verify())),
         &|| drop(black_box(mailmoat::reader::transcribe(mail.bytes(), Default::default()))),
         &|| drop(black_box(examined.screen(&Memory::default(), &config))),
-        &|| drop(black_box(examined.letter().preview(Language::default()))),
+        &|| drop(black_box(examined.letter(&profile, &config).preview(Language::default()))),
         &|| drop(black_box(mailmoat::quote::quote(&letter))),
     ])
     .map(|time| time.as_micros());

@@ -10,8 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Feed;
 use crate::entry::Entry;
+use crate::facts::Money;
 use crate::safe_text;
 use crate::store::Store;
+use crate::terms::Familiarity;
 
 /// One line of the feed. But for `text`, every value is a number, one of our words, or from the owner's config.
 #[derive(Serialize, Deserialize)]
@@ -23,6 +25,12 @@ pub struct Event {
     pub channel: String,
     pub category: String,
     pub label: Option<String>,
+    #[serde(default)]
+    pub id: String,
+    pub history: Option<Familiarity>,
+    pub due: Option<jiff::civil::Date>,
+    pub amount: Option<String>,
+    pub currency: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
@@ -30,15 +38,23 @@ pub struct Event {
 impl Event {
     /// `None` for mail that is not judged. What a model said of suspicious mail is never passed on.
     pub fn new(seq: i64, entry: Entry, with_text: bool) -> Option<Self> {
-        let outcome = entry.outcome?;
+        let outcome = entry.outcome.as_ref()?;
+        // An assistant must not be handed the sum that a fraud asks for.
+        let facts = Some(entry.facts()).filter(|_| !outcome.is_suspicious());
+        let amount = facts.and_then(|facts| facts.amount);
         Some(Self {
             seq,
             time: entry.arrived,
-            account: entry.source,
+            account: entry.source.clone(),
             standing: entry.profile.sender().standing().name().into(),
             channel: outcome.channel().name().into(),
             category: outcome.channel().category().into(),
             label: entry.profile.rule().label.clone(),
+            id: entry.id.short().into(),
+            history: Some(entry.profile.history()),
+            due: facts.and_then(|facts| facts.due),
+            amount: amount.map(Money::amount),
+            currency: amount.map(Money::currency),
             text: (with_text && !outcome.is_suspicious()).then(|| crate::model::frame_summary(outcome.text())),
         })
     }

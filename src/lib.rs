@@ -9,6 +9,7 @@
 //! ```
 
 pub mod cli;
+pub mod command;
 pub mod config;
 pub mod content;
 pub mod daemon;
@@ -17,6 +18,7 @@ pub mod facts;
 pub mod feed;
 pub mod gate;
 pub mod history;
+pub mod items;
 pub mod loops;
 pub mod mail;
 pub mod mailbox;

@@ -47,7 +47,8 @@ pub fn risk(sender: &Sender, content: &Content, sent: &SentNotices, config: &Con
     let mut own_addresses = (config.owner.addresses())
         .chain(config.smtp.iter().map(|smtp| smtp.from.as_str()))
         .chain(config.accounts.iter().map(|account| account.address.as_str()));
-    let is_from_us = sender.standing().is_authenticated() && own_addresses.any(|address| address == sender.address());
+    let claims_to_be_us = own_addresses.any(|address| address == sender.address());
+    let is_from_us = sender.standing().is_authenticated() && claims_to_be_us;
     if is_from_us && heading.automatic && heading.subject.starts_with(SUBJECT_MARK) {
         return Some(LoopRisk::CopyOfNotice);
     }
@@ -57,6 +58,8 @@ pub fn risk(sender: &Sender, content: &Content, sent: &SentNotices, config: &Con
         (false, true) => LoopRisk::FollowsAlert,
         (false, false) => return None,
     };
-    let is_looping = is_automatic && sent.is_second_round || sent.rounds_today >= ALERTS_A_DAY;
+    // One of our notices that a provider has changed beyond recognition has lost its headers too.
+    let may_be_notice = claims_to_be_us && heading.references.is_empty();
+    let is_looping = (is_automatic || may_be_notice) && sent.is_second_round || sent.rounds_today >= ALERTS_A_DAY;
     Some(if is_looping { LoopRisk::Looping } else { risk })
 }

@@ -17,11 +17,11 @@ use crate::history::Recall;
 use crate::loops::{self, SentNotices};
 use crate::mail::{MailId, RawMail};
 use crate::model::{Call, Copies, Correction, Effort, Evidence, Fault, Letter, Model, Outage, STRIKES};
-use crate::profile::Profile;
+use crate::profile::{Profile, Wishes};
 use crate::route::{self, Destination, Opinion, Outcome, Review, Ruling};
-use crate::screen;
+use crate::screen::{self, Finding};
 use crate::sender::{Sender, Verifier};
-use crate::terms::{Channel, Language, Level};
+use crate::terms::{Channel, FindingKind, Language, Level};
 
 pub const ATTEMPTS: u32 = 3;
 /// A mail may be the cause of an outage, so the model counts as down only after this many in a row.
@@ -43,6 +43,9 @@ pub struct Examined {
 pub struct Memory {
     pub notices: SentNotices,
     pub history: Option<Recall>,
+    pub wishes: Wishes,
+    /// Why a command in the mail was not obeyed.
+    pub refusal: Option<FindingKind>,
 }
 
 pub enum Assessment {
@@ -100,9 +103,10 @@ impl Examined {
     /// What code makes of the mail.
     pub fn screen(&self, memory: &Memory, config: &Config) -> Profile {
         let Self { sender, content } = self;
-        let findings = screen::screen(sender, content, memory.history.as_ref(), config);
+        let mut findings = screen::screen(sender, content, memory.history.as_ref(), config);
+        findings.extend(memory.refusal.map(Finding::new));
         let loop_risk = loops::risk(sender, content, &memory.notices, config);
-        Profile::new(sender.clone(), content, findings, memory.history.as_ref(), loop_risk, config)
+        Profile::new(sender.clone(), content, findings, memory.history.as_ref(), &memory.wishes, loop_risk, config)
     }
 
     /// All that a model would learn of it.
@@ -150,17 +154,17 @@ impl Judge {
     pub fn assess(&self, mail: &Examined, memory: &Memory, config: &Config) -> Assessment {
         let profile = mail.screen(memory, config);
         let letter = mail.letter(&profile, config);
-        self.sort(profile, letter)
+        self.sort(profile, letter, memory.wishes.is_muted)
     }
 
     /// For a mail that has waited in the store. The config may have changed, and a new `private` holds for it too.
     pub fn reassess(&self, profile: Profile, letter: Letter, config: &Config) -> Assessment {
-        self.sort(profile.under_rules_of(config), letter)
+        self.sort(profile.under_rules_of(config), letter, false)
     }
 
-    /// Code's alerts do not wait for a model, and private mail never meets one.
-    fn sort(&self, profile: Profile, letter: Letter) -> Assessment {
-        let is_for_model = profile.needs_model() || self.asks_after_an_alert && !profile.rule().private;
+    /// Code's alerts do not wait for a model, and private and muted mail never meets one.
+    fn sort(&self, profile: Profile, letter: Letter, is_muted: bool) -> Assessment {
+        let is_for_model = profile.needs_model() && !is_muted || self.asks_after_an_alert && !profile.rule().private;
         let case = Case { profile, letter, effort: Effort::default(), id: None };
         if is_for_model && self.model.is_some() {
             Assessment::ForModel(case)

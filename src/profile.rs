@@ -1,8 +1,10 @@
 //! What code made of one mail, before any model.
 
 mod rule;
+pub mod wishes;
 
 pub use rule::ContactRule;
+pub use wishes::Wishes;
 
 use crate::config::Config;
 use crate::content::{Attachment, Content};
@@ -31,6 +33,8 @@ pub struct Profile {
     pub(crate) facts: Facts,
     pub(crate) history: Familiarity,
     pub(crate) party: String,
+    /// The owner has said that its alert was false.
+    pub(crate) is_trusted: bool,
     pub(crate) rule: ContactRule,
     pub(crate) loop_risk: Option<LoopRisk>,
 }
@@ -41,11 +45,15 @@ impl Profile {
         content: &Content,
         findings: Vec<Finding>,
         recall: Option<&Recall>,
+        wishes: &Wishes,
         loop_risk: Option<LoopRisk>,
         config: &Config,
     ) -> Self {
         let rule = ContactRule::of(&sender, content.heading(), config);
-        let mut findings: Vec<_> = findings.into_iter().filter_map(|finding| rule.weigh(finding)).collect();
+        let distrust =
+            (wishes.distrusts_sender || wishes.is_distrusted).then(|| Finding::new(FindingKind::DistrustedSender));
+        let findings = findings.into_iter().chain(distrust).filter_map(|finding| wishes.weigh(finding));
+        let mut findings: Vec<_> = findings.filter_map(|finding| weigh(finding, &rule, wishes.is_trusted)).collect();
         findings.sort_by_key(|finding| (finding.level(), finding.kind()));
         // One character more than is shown, so that the cut is marked.
         let start = |text: &str, chars: usize| text.chars().take(chars + 1).collect();
@@ -57,6 +65,7 @@ impl Profile {
         Self {
             history: Recall::familiarity(recall, &sender, config),
             party: recall.map_or_default(Recall::party_key).into(),
+            is_trusted: wishes.is_trusted,
             sender,
             heading: Heading { subject: subject.into(), ..content.heading().clone() },
             findings,
@@ -68,6 +77,11 @@ impl Profile {
             rule,
             loop_risk,
         }
+    }
+
+    /// For what a model and the gate add.
+    pub(crate) fn weigh(&self, finding: Finding) -> Option<Finding> {
+        weigh(finding, &self.rule, self.is_trusted)
     }
 
     pub(crate) fn under_rules_of(self, config: &Config) -> Self {
@@ -155,4 +169,8 @@ impl Profile {
     pub fn hidden(&self) -> SafeText {
         SafeText::lines(&self.hidden, HIDDEN_CHARS)
     }
+}
+
+fn weigh(finding: Finding, rule: &ContactRule, is_trusted: bool) -> Option<Finding> {
+    rule.weigh(finding).map(|finding| if is_trusted { finding.as_note() } else { finding })
 }

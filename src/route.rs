@@ -150,7 +150,7 @@ pub fn route(
     language: Language,
 ) -> (Outcome, Destination) {
     let added = opinion.map(findings_of).unwrap_or_default();
-    let findings: Vec<_> = added.into_iter().filter_map(|finding| profile.rule().weigh(finding)).collect();
+    let findings: Vec<_> = added.into_iter().filter_map(|finding| profile.weigh(finding)).collect();
     let alert = profile.findings().iter().chain(&findings).find(|finding| finding.is_alert());
     let (channel, text, author) = match alert {
         Some(finding) => alert_for(finding, opinion, language),

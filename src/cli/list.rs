@@ -1,7 +1,11 @@
 //! `mailmoat list`: stored mail, oldest first. With `--suspicious` it is the injection log.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+
+use clap::builder::PossibleValuesParser;
+use jiff::Timestamp;
 
 use super::row;
 use super::terminal::{self, BAD, DOUBTFUL, FAINT, STRONG};
@@ -9,6 +13,7 @@ use crate::config::Config;
 use crate::entry::Entry;
 use crate::safe_text::SafeText;
 use crate::store::Filter;
+use crate::terms::Channel;
 
 const ON_A_TERMINAL: u32 = 50;
 const QUOTE_CHARS: usize = 240;
@@ -18,7 +23,16 @@ pub struct Args {
     /// Only suspicious mail, with its findings and defanged text
     #[arg(long)]
     suspicious: bool,
-    /// Only senders whose address contains this
+    /// Only mail with all these words in its sender, subject or summary, in any case and with or without accents
+    #[arg(long, value_name = "WORDS", num_args = 1..)]
+    search: Vec<String>,
+    /// Only mail that arrived on this day or later, such as 2027-01-15
+    #[arg(long, value_name = "DATE", value_parser = row::start_of_day)]
+    since: Option<Timestamp>,
+    /// Only mail of this category
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = PossibleValuesParser::new(categories()))]
+    category: Option<String>,
+    /// Only senders whose name or address contains this
     #[arg(long, value_name = "TEXT")]
     from: Option<String>,
     /// Only the newest N mails; 0 for all [default: 50 on a terminal, else all]
@@ -27,6 +41,10 @@ pub struct Args {
     /// Print one line of JSON for each mail
     #[arg(long)]
     json: bool,
+}
+
+fn categories() -> BTreeSet<&'static str> {
+    Channel::all().map(Channel::category).collect()
 }
 
 pub fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
@@ -38,11 +56,13 @@ pub fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let shortened = args.last.is_none() && !args.json && io::stdout().is_terminal();
-    // Notices show addresses defanged, and people copy them from there.
-    let from = args.from.as_ref().map(|text| text.replace("[at]", "@").replace(['[', ']'], ""));
+    let words = args.search.join(" ");
     let filter = Filter {
         suspicious: args.suspicious,
-        from: from.as_deref(),
+        from: args.from.as_deref(),
+        words: Some(&words),
+        category: args.category.as_deref(),
+        since: args.since,
         last: args.last.or(shortened.then_some(ON_A_TERMINAL)),
     };
     let (mut out, mut count) = (terminal::buffered_stdout(), 0);

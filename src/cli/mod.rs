@@ -2,6 +2,7 @@
 
 mod backup;
 mod check;
+mod decide;
 mod digest;
 mod feed;
 mod init;
@@ -9,6 +10,7 @@ mod input;
 mod inspect;
 mod list;
 mod login;
+mod open;
 mod replay;
 mod review;
 mod row;
@@ -24,6 +26,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::command::Verb;
 use crate::config::{Config, ConfigError};
 use crate::state_dir::StateDir;
 use crate::store::Store;
@@ -56,6 +59,18 @@ enum Command {
     Digest(digest::Args),
     /// Show health, queue and model usage; exits with 1 when something is stale
     Status(status::Args),
+    /// List what is still to be done, soonest first
+    Open(open::Args),
+    /// Close an open item
+    Done(review::Args),
+    /// Only count the mail of this address or list from now on
+    Mute(review::Args),
+    /// Say that an alert was false: summarise the mail, and accept what the alert was about
+    Trust(review::Args),
+    /// Say that a mail was fraud: unlearn it, and alert on its sender's mail
+    Distrust(review::Args),
+    /// Take back the last of these four for one mail
+    Undo(review::Args),
     /// List stored mail and what was decided
     List(list::Args),
     /// Explain the decision on one mail, and print the rule that would change it
@@ -121,6 +136,12 @@ async fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Run(args) => run::run(args, config()?).await,
         Command::Digest(args) => digest::run(args, config()?).await,
         Command::Status(args) => status::run(&args, &config()?),
+        Command::Open(args) => open::run(&args, &config()?),
+        Command::Done(args) => decide::run(Verb::Done, &args, &config()?),
+        Command::Mute(args) => decide::run(Verb::Mute, &args, &config()?),
+        Command::Trust(args) => decide::run(Verb::Trust, &args, &config()?),
+        Command::Distrust(args) => decide::run(Verb::Distrust, &args, &config()?),
+        Command::Undo(args) => decide::run(Verb::Undo, &args, &config()?),
         Command::List(args) => list::run(&args, &config()?),
         Command::Show(args) => review::show(&args, &config()?),
         Command::Senders(args) => senders::run(&args, &config()?),

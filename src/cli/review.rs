@@ -20,7 +20,7 @@ use crate::terms::{FindingKind, Level};
 #[derive(clap::Args)]
 pub struct Args {
     /// The mail's ID from a notice or `mailmoat list`, or the start of it
-    id: String,
+    pub id: String,
 }
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub fn find(id: &str, config: &Config) -> anyhow::Result<(StateDir, Store, Found
 }
 
 pub fn show(args: &ShowArgs, config: &Config) -> anyhow::Result<ExitCode> {
-    let (_, _, Found { state, entry, .. }) = find(&args.mail.id, config)?;
+    let (_, store, Found { state, entry, .. }) = find(&args.mail.id, config)?;
     let (out, profile) = (&mut terminal::stdout(), &entry.profile);
     if args.json {
         let mut row = row::outcome_json(&entry);
@@ -86,6 +86,9 @@ pub fn show(args: &ShowArgs, config: &Config) -> anyhow::Result<ExitCode> {
         )?;
     }
     row::write_field(out, "State", describe(state))?;
+    for decision in store.decisions_on(entry.id.as_str())? {
+        row::write_field(out, "You said", format_args!("{}, {}", decision.verb.name(), row::local_time(decision.at)))?;
+    }
     row::write_block(out, "Start of the text", &profile.excerpt())?;
     row::write_block(out, "Hidden text, which no model got", &profile.hidden())?;
     write_rule(out, &entry)?;
@@ -100,7 +103,7 @@ fn describe(state: State) -> &'static str {
         State::ForDigest => "waits for the next digest",
         State::InNotice => "in a notice that waits for the SMTP server",
         State::Reported => "reported",
-        State::Own => "one of our own notices",
+        State::Own => "one of our own notices, or a command",
         State::Forgotten => "forgotten",
     }
 }
@@ -115,15 +118,26 @@ fn write_rule(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
             "If you sent this yourself, add the address to `addresses` under [owner], and check the account's `mx`."
         )?;
     }
-    // The address is printed as it is, so that it can be pasted. Only a plain one is safe for that.
-    let plain = sender.address().chars().all(|c| c.is_ascii_alphanumeric() || "@.-_+=".contains(c));
-    if !sender.standing().is_authenticated() || !plain {
+    if entry.is_suspicious() {
+        writeln!(
+            out,
+            "If the alert was false: `mailmoat trust {0}`. If it was fraud: `mailmoat distrust {0}`.",
+            entry.id.short()
+        )?;
+    }
+    // The rule is printed as it is, so that it can be pasted. Only a plain name is safe for that.
+    let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "@.-_+=".contains(c));
+    let is_proven = sender.standing().is_authenticated() || sender.is_from_own_network();
+    let by_address =
+        Some(sender.address()).filter(|_| is_proven).filter(is_plain).map(|address| format!("from = \"{address}\""));
+    let by_list = sender.proven_list().filter(is_plain).map(|list| format!("list = \"{list}\""));
+    let Some(key) = by_address.clone().or(by_list.clone()) else {
         return writeln!(
             out,
-            "No [[contact]] rule can match this mail: rules need an authenticated, plain address.\n\
+            "No [[contact]] rule can match this mail: rules need an authenticated, plain address or list.\n\
              If it was forwarded to you, name the forwarder in the account's `forwarders`."
         );
-    }
+    };
     let alerts = entry.findings().map(|finding| finding.kind()).filter(|kind| kind.level() == Level::Alert);
     let mut allow: Vec<_> = alerts.chain(rule.allow.iter().copied()).collect();
     allow.sort();
@@ -133,15 +147,17 @@ fn write_rule(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
             out,
             "Only if you know and trust this sender: with this rule in the config, such mail goes into the digest."
         )?;
-        writeln!(out, "\n[[contact]]\nfrom = \"{}\"\nallow = {}", sender.address(), json!(allow))?;
+        writeln!(out, "\n[[contact]]\n{key}\nallow = {}", json!(allow))?;
     } else {
         writeln!(
             out,
             "This rule in the config sends a digest at once for such mail. `private = true` keeps it from the model."
         )?;
-        writeln!(out, "\n[[contact]]\nfrom = \"{}\"\nurgent = true", sender.address())?;
+        writeln!(out, "\n[[contact]]\n{key}\nurgent = true")?;
     }
-    Ok(())
+    by_address
+        .and(by_list)
+        .map_or(Ok(()), |list| writeln!(out, "\nFor all mail of its list, write {list} in place of `from`."))
 }
 
 pub fn retry(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
@@ -152,7 +168,8 @@ pub fn retry(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
                 "the original of this mail is no longer stored. Save it from your mail client, and use `mailmoat scan`."
             );
         }
-        Ok(store.retry(found.seq)?)
+        store.retry(found.seq)?;
+        Ok(store.park(found.seq)?)
     })?;
     state.wake_daemon();
     let when = if state.daemon_is_running() { "now" } else { "at the next `mailmoat run`" };

@@ -49,6 +49,12 @@ pub fn local_time(moment: jiff::Timestamp) -> impl std::fmt::Display {
     moment.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M")
 }
 
+/// For `--since`. A date is that day's start in the local zone; a full time is taken as it is.
+pub fn start_of_day(text: &str) -> Result<jiff::Timestamp, &'static str> {
+    let of_date = |date: jiff::civil::Date| jiff::tz::TimeZone::system().to_timestamp(date.into());
+    text.trim().parse().or_else(|_| text.trim().parse().and_then(of_date)).map_err(|_| "write the date like 2027-01-15")
+}
+
 pub fn write_field(out: &mut impl Write, label: &str, value: impl std::fmt::Display) -> io::Result<()> {
     writeln!(out, "{FAINT}{label:<12}{FAINT:#}{value}")
 }

@@ -14,6 +14,7 @@ use super::terminal::{self, Progress};
 use crate::config::Config;
 use crate::entry::Entry;
 use crate::history::{Fate, Origin};
+use crate::items::Agenda;
 use crate::mailbox::files::FileError;
 use crate::model::Model;
 use crate::notice::Digest;
@@ -84,8 +85,16 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     }
     progress.clear();
     if !entries.is_empty() || !waiting.is_empty() {
-        let digest = Digest { entries: &entries, waiting: &waiting, waiting_count: waiting.len(), ..Digest::default() };
-        terminal::print_digest(&digest.to_text(config.owner.language, &ZonedDateTime::now())?)?;
+        let now = ZonedDateTime::now();
+        let agenda = Agenda::of_entries(&entries, &now);
+        let digest = Digest {
+            entries: &entries,
+            agenda: Some(&agenda),
+            waiting: &waiting,
+            names_sources: true,
+            ..Digest::default()
+        };
+        terminal::print_digest(&digest.to_text(config.owner.language, &now)?)?;
     }
     Ok(super::exit_code(complete))
 }

@@ -44,8 +44,8 @@ pub fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
         store.erase_deleted()?;
         writeln!(out, "{} is forgotten, and its next mail counts as its first.", SafeText::address(&key))?;
     } else {
-        let mut count = 0;
-        store.each_party(&args.text.as_deref().map_or_default(undefanged), |party| {
+        let (mut count, text) = (0, args.text.as_deref().map_or_default(undefanged));
+        store.each_party(&text, |party| {
             count += 1;
             let description = Description::of(&party, config);
             anyhow::Ok(if args.json {
@@ -54,6 +54,22 @@ pub fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
                 description.write(&mut out)
             }?)
         })?;
+        for decision in store.decisions_about_senders()? {
+            let Some(about) = decision.about.as_ref().filter(|about| about.contains(&text)) else { continue };
+            let (verb, id, at) = (decision.verb.name(), decision.mail.short(), decision.at);
+            count += 1;
+            if args.json {
+                let party = about.split_once(' ').map(|(_, name)| name);
+                row::write_json(&mut out, &json!({"party": party, "decision": verb, "id": id, "time": at}))?;
+            } else {
+                let (whom, past) = (super::decide::whom(&decision).unwrap_or_default(), verb.trim_suffix("e"));
+                writeln!(
+                    out,
+                    "{STRONG}{whom}{STRONG:#}\n  {past}ed on {}; `mailmoat undo {id}` takes that back",
+                    row::local_time(at)
+                )?;
+            }
+        }
         if count == 0 && !args.json {
             terminal::remark("No such sender is known.");
         }

@@ -69,6 +69,14 @@ impl Content {
         self.transcript.own_text()
     }
 
+    /// The secrets of the notices that it is or quotes, by the "ref" with which each ends.
+    pub fn notice_references(&self) -> impl Iterator<Item = &str> {
+        let after_label =
+            memchr::memmem::find_iter(self.text().as_bytes(), b"ref").filter_map(|at| self.text().get(at + 3..));
+        let words = after_label.filter_map(|rest| rest.trim_start_matches([' ', '\n', '>', '\u{a0}']).get(..32));
+        words.filter(|word| word.bytes().all(|byte| byte.is_ascii_hexdigit())).take(5)
+    }
+
     /// By its subject, or by a copied mail in its text.
     pub fn is_forward(&self) -> bool {
         self.transcript.is_forward

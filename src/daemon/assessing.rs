@@ -8,22 +8,26 @@ use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
+use super::obeying::{self, Heard};
 use super::stage::{Backoff, FATAL_ATTEMPTS, RECONNECT};
-use super::{Daemon, vitals};
+use super::{Daemon, Mode, vitals};
+use crate::command::Voice;
 use crate::content::{Content, WorkerError};
 use crate::history::Origin;
 use crate::mail::RawMail;
-use crate::pipeline::{Assessment, Examined};
+use crate::pipeline::{Assessment, Examined, Memory};
 use crate::profile::Profile;
 use crate::sender::Sender;
 use crate::store::{Claim, Fetched, Queue, Store, StoreError};
-use crate::terms::Layer;
+use crate::terms::{FindingKind, Layer};
 
 /// Many mails may wait for DNS at once, as long as they are small.
 const MOST_MAILS: usize = 24;
 const MOST_BYTES: usize = 1 << 20;
 const STUCK: Duration = Duration::from_mins(20);
 const DNS_PATIENCE: SignedDuration = SignedDuration::from_mins(30);
+const SENT_PATIENCE: SignedDuration = SignedDuration::from_secs(10);
+const SENT_RETRY: Duration = Duration::from_secs(2);
 const DNS_RETRY: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_mins(2));
 
 struct Attempt {
@@ -32,6 +36,7 @@ struct Attempt {
     bytes: usize,
     arrived: Timestamp,
     origin: Origin,
+    account: String,
     result: Result<Examined, WorkerError>,
 }
 
@@ -98,23 +103,31 @@ async fn examine(daemon: Rc<Daemon>, Fetched { claim, account, since, origin, ma
         // Even its headers are too much.
         _ => unreadable(&RawMail::new(Vec::new(), mail.arrived())),
     };
-    Attempt { claim, since, origin, arrived: mail.arrived(), bytes: mail.bytes().len(), result }
+    Attempt { claim, since, origin, arrived: mail.arrived(), bytes: mail.bytes().len(), account, result }
 }
 
 fn record(
     daemon: &Daemon,
     store: &Store,
-    Attempt { claim, since, arrived, origin, result, .. }: &Attempt,
+    Attempt { claim, since, arrived, origin, account, result, .. }: &Attempt,
 ) -> Result<(), StoreError> {
     if !store.holds(claim)? {
         return Ok(());
     }
     let Ok(mail @ Examined { content, .. }) = result else { return store.release(claim) };
-    if daemon.key.recognises(content) {
+    if store.takes_back(mail, account, &daemon.key, &daemon.config)? {
         tracing::info!(id = %claim.id.short(), "recognised as our own notice");
         return store.mark_own(claim.seq);
     }
-    let memory = store.recall(&claim.id, mail, *arrived, &daemon.config)?;
+    let refusal = match obeying::obey(daemon, mail, Voice::of(&mail.sender, &daemon.config.owner))? {
+        Heard::Obeyed => return store.mark_own(claim.seq),
+        Heard::Refused(FindingKind::CommandUnproven) if waits_for_sent(daemon, *since) => {
+            return store.delay(claim, daemon.started.elapsed() + SENT_RETRY);
+        }
+        Heard::Refused(refusal) => Some(refusal),
+        Heard::NoCommand => None,
+    };
+    let memory = Memory { refusal, ..store.recall(&claim.id, mail, *arrived, &daemon.config)? };
     let assessment = daemon.judge.assess(mail, &memory, &daemon.config);
     store.set_profile(claim, assessment.profile())?;
     if waits_for_dns(assessment.profile(), *since) {
@@ -130,6 +143,14 @@ fn record(
     match assessment {
         Assessment::Decided(judged) => store.set_outcome(claim, &judged, Timestamp::now()),
         Assessment::ForModel(case) => store.set_waiting(claim, &case),
+    }
+}
+
+/// A mail program files its copy only after it has sent the mail.
+fn waits_for_sent(daemon: &Daemon, since: Timestamp) -> bool {
+    match daemon.mode {
+        Mode::Once => !daemon.learning.iter().all(|learner| learner.stage.is_idle()),
+        Mode::Forever => Timestamp::now().duration_since(since).abs() < SENT_PATIENCE,
     }
 }
 

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use jiff::ZonedDateTime;
+use jiff::{Timestamp, ZonedDateTime};
 
+use super::draft::{Draft, split};
 use super::vitals;
 use crate::config::{Config, ConfigError};
-use crate::entry::Entry;
-use crate::notice::{self, Digest, Form, Key, Letterhead, Notice, Trouble};
+use crate::items::Shown;
+use crate::notice::{self, Form, Key, Letterhead, Notice};
 use crate::safe_text::SafeText;
-use crate::store::{Found, Kind, Seq, Shape, State, Store, StoreError, StoredNotice};
+use crate::store::{Found, Kind, Mention, Seq, Shape, State, Store, StoreError, StoredNotice};
 
 /// More mails than this make another notice, so that memory stays flat.
 const MOST_MAILS: u32 = 5000;
 /// The next single alert is the worst among this many.
 const ALERT_CANDIDATES: u32 = 100;
-const WAITING_LISTED: u32 = 200;
 
 pub struct Composer<'a> {
     config: &'a Config,
@@ -25,73 +25,15 @@ pub struct Composer<'a> {
     pub now: ZonedDateTime,
 }
 
-/// Everything that the next digest says.
-pub struct Draft {
-    seqs: Vec<Seq>,
-    entries: Vec<Entry>,
-    copies: Vec<Seq>,
-    waiting: Vec<Entry>,
-    waiting_count: u32,
-    alert_count: u32,
-    troubles: Vec<Trouble>,
-}
-
-impl Draft {
-    fn of(found: Vec<Found>) -> Self {
-        let (seqs, entries) = split(found);
-        Self {
-            seqs,
-            entries,
-            copies: Vec::new(),
-            waiting: Vec::new(),
-            waiting_count: 0,
-            alert_count: 0,
-            troubles: Vec::new(),
-        }
-    }
-
-    pub fn read(store: &Store, most: u32) -> Result<Self, StoreError> {
-        let copies = store.copies_for_digest()?;
-        let mut found = store.in_state(State::ForDigest, most)?;
-        found.retain(|found| copies.binary_search(&found.seq).is_err());
-        let mut waiting = store.in_state(State::Waiting, WAITING_LISTED)?;
-        waiting.extend(store.in_state(State::Fetched, WAITING_LISTED)?);
-        // If this digest arrives, SMTP works.
-        let troubles = store.health()?.into_iter().filter(|health| health.part != vitals::SMTP).filter_map(|health| {
-            let (since, message) = health.failing?;
-            Some(Trouble { part: SafeText::line(&health.part, 120), since, message })
-        });
-        Ok(Self {
-            copies,
-            waiting: split(waiting).1,
-            waiting_count: store.count(State::Waiting)? + store.count(State::Fetched)?,
-            alert_count: store.alerted()?,
-            troubles: troubles.collect(),
-            ..Self::of(found)
-        })
-    }
-
-    /// Copies and alerts are no news: the owner has had them.
-    pub fn has_news(&self) -> bool {
-        !self.entries.is_empty() || self.waiting_count > 0 || !self.troubles.is_empty()
-    }
-
-    fn digest(&self) -> Digest<'_> {
-        Digest {
-            entries: &self.entries,
-            waiting: &self.waiting,
-            waiting_count: self.waiting_count as usize,
-            alert_count: self.alert_count as usize,
-            copy_count: self.copies.len(),
-            troubles: &self.troubles,
-        }
-    }
-}
-
 /// What `digest` would send now, as text.
-pub fn preview_digest(store: Option<&Store>, config: &Config) -> anyhow::Result<String> {
-    let draft = store.map_or_else(|| Ok(Draft::of(Vec::new())), |store| Draft::read(store, u32::MAX))?;
-    Ok(draft.digest().to_text(config.owner.language, &ZonedDateTime::now())?)
+pub fn preview_digest(store: Option<&Store>, since: Option<Timestamp>, config: &Config) -> anyhow::Result<String> {
+    let now = ZonedDateTime::now();
+    let draft = match (store, since) {
+        (None, _) => Draft::default(),
+        (Some(store), None) => Draft::read(store, u32::MAX, &now)?,
+        (Some(store), Some(since)) => Draft::recap(store, since, u32::MAX, &now)?,
+    };
+    Ok(draft.digest(config).to_text(config.owner.language, &now)?)
 }
 
 impl<'a> Composer<'a> {
@@ -102,7 +44,10 @@ impl<'a> Composer<'a> {
     }
 
     pub fn letterhead(&self) -> Letterhead<'_> {
-        Letterhead { from: self.from, key: self.key, language: self.config.owner.language, now: &self.now }
+        // An answer to the sending address arrives by itself, if that is watched.
+        let watched = || self.config.accounts.iter().map(|account| &account.address);
+        let commands_to = watched().find(|address| address.as_str() == self.from.as_str()).or_else(|| watched().next());
+        Letterhead { from: self.from, commands_to, key: self.key, language: self.config.owner.language, now: &self.now }
     }
 
     /// An alert for the worst mail that is owed one. Among equals, a rare sender goes before a flood.
@@ -119,7 +64,6 @@ impl<'a> Composer<'a> {
             )
         });
         let shape = if self.config.alerts.attach_original { Shape::WithOriginal } else { Shape::Full };
-        self.store.add_alerted(1)?;
         self.alert(worst.into_iter().collect(), Kind::Alert, shape)
     }
 
@@ -129,7 +73,6 @@ impl<'a> Composer<'a> {
             if owed.is_empty() {
                 return Ok(());
             }
-            self.store.add_alerted(owed.len())?;
             self.alert(owed, Kind::RollUp, Shape::Full)?;
         }
     }
@@ -144,11 +87,11 @@ impl<'a> Composer<'a> {
         let attached = original.as_ref().is_some_and(|mail| !mail.is_cut());
         let shape = if shape == Shape::WithOriginal && !attached { Shape::Full } else { shape };
         let notice = notice::alert(&entries, original.as_ref(), &self.letterhead(), form(shape))?;
-        self.enqueue(&notice, kind, shape, &seqs)
+        self.enqueue(&notice, kind, shape, &seqs).map(drop)
     }
 
     pub fn draft(&self) -> Result<Draft, StoreError> {
-        Draft::read(self.store, MOST_MAILS)
+        Draft::read(self.store, MOST_MAILS, &self.now)
     }
 
     /// Everything that is not yet reported, beginning with `draft`.
@@ -156,16 +99,42 @@ impl<'a> Composer<'a> {
         let mut next = Some(draft);
         while let Some(draft) = next.take() {
             self.digest_parts(draft, Shape::Full)?;
-            next = Some(Draft::of(self.store.in_state(State::ForDigest, MOST_MAILS)?)).filter(Draft::has_news);
+            next = Some(Draft::of(self.store.in_state(State::ForDigest, MOST_MAILS)?, self.store)?)
+                .filter(Draft::has_news);
         }
         Ok(self.store.close_digest_period()?)
     }
 
     fn digest_parts(&self, mut draft: Draft, shape: Shape) -> anyhow::Result<()> {
-        for part in draft.digest().render(&self.letterhead(), form(shape))? {
+        let mut is_first = true;
+        for part in draft.digest(self.config).render(&self.letterhead(), form(shape))? {
             let mut members = std::mem::take(&mut draft.copies);
             members.extend(part.members.iter().filter_map(|position| draft.seqs.get(*position)));
-            self.enqueue(&part.notice, Kind::Digest, shape, &members)?;
+            let notice = self.enqueue(&part.notice, Kind::Digest, shape, &members)?;
+            part.named.iter().try_for_each(|mail| self.store.mention(notice, mail, Mention::Plain))?;
+            if std::mem::take(&mut is_first) {
+                self.record_opening(notice, &draft)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What a digest says before its new mail takes effect only once it has left.
+    fn record_opening(&self, notice: i64, Draft { agenda, alerted, obeyed, .. }: &Draft) -> Result<(), StoreError> {
+        self.store.tell_decisions(notice, obeyed.len())?;
+        for Shown { item, is_last_mention, .. } in &agenda.shown {
+            self.store.mention(notice, &item.entry.id, if *is_last_mention { Mention::Last } else { Mention::Item })?;
+        }
+        agenda.ended.iter().try_for_each(|item| self.store.mention(notice, &item.entry.id, Mention::Last))?;
+        if alerted.is_empty() { Ok(()) } else { self.store.mention_alerts(notice) }
+    }
+
+    /// A digest of the mail since then, which changes the state of nothing.
+    pub fn recap(&self, since: Timestamp) -> anyhow::Result<()> {
+        let draft = Draft::recap(self.store, since, MOST_MAILS, &self.now)?;
+        for part in draft.digest(self.config).render(&self.letterhead(), Form::Full)? {
+            let notice = self.enqueue(&part.notice, Kind::Recap, Shape::Full, &[])?;
+            part.named.iter().try_for_each(|mail| self.store.mention(notice, mail, Mention::Plain))?;
         }
         Ok(())
     }
@@ -175,7 +144,9 @@ impl<'a> Composer<'a> {
         let members = self.store.members(notice)?;
         match notice.kind {
             Kind::Alert | Kind::RollUp => self.alert(members, notice.kind, shape),
-            Kind::Digest => self.digest_parts(Draft::of(members), shape),
+            Kind::Digest => self.digest_parts(Draft::of(members, self.store)?, shape),
+            // Nothing depends on it, and in IDs alone it would tell nothing.
+            Kind::Recap => Ok(()),
             Kind::Halted => self.halted_because("", shape),
         }
     }
@@ -189,15 +160,12 @@ impl<'a> Composer<'a> {
 
     fn halted_because(&self, reason: &str, shape: Shape) -> anyhow::Result<()> {
         self.enqueue(&notice::halted(&SafeText::line(reason, 400), &self.letterhead())?, Kind::Halted, shape, &[])
+            .map(drop)
     }
 
-    fn enqueue(&self, notice: &Notice, kind: Kind, shape: Shape, members: &[Seq]) -> anyhow::Result<()> {
+    fn enqueue(&self, notice: &Notice, kind: Kind, shape: Shape, members: &[Seq]) -> anyhow::Result<i64> {
         Ok(self.store.enqueue(notice, kind, shape, members, self.now.timestamp())?)
     }
-}
-
-fn split(found: Vec<Found>) -> (Vec<Seq>, Vec<Entry>) {
-    found.into_iter().map(|found| (found.seq, found.entry)).unzip()
 }
 
 fn form(shape: Shape) -> Form {

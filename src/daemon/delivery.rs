@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::notice;
 use crate::outbox::{Outbox, SendError};
 use crate::state_dir::StateDir;
-use crate::store::{Shape, Store, StoreError, StoredNotice};
+use crate::store::{Kind, Shape, Store, StoreError, StoredNotice};
 use crate::terms::FORWARD_TO;
 
 /// Why nothing may be sent, after a rebuild with another address.
@@ -67,7 +67,7 @@ impl Delivery {
 }
 
 /// Writes the digest now and sends it, after any notice that was waiting. Returns how many notices left.
-pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
+pub async fn send_digest(since: Option<Timestamp>, config: &Config) -> anyhow::Result<usize> {
     let mut outbox = Outbox::new(config)?;
     let state = StateDir::create(config.state_dir()?)?;
     let (store, key) = (Store::open(&state)?, notice::Key::new(state.key()?));
@@ -76,7 +76,10 @@ pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
     }
     let _sending = state.wait_to_send().await?;
     let composer = Composer::new(config, &key, &store)?;
-    store.commit(|_| composer.digest(composer.draft()?))?;
+    store.commit(|_| match since {
+        Some(since) => composer.recap(since),
+        None => composer.digest(composer.draft()?),
+    })?;
 
     let (mut sent, mut failure, mut passed_over) = (0, None, 0);
     while let Some(notice) = store.unsent()?.get(passed_over) {
@@ -84,6 +87,9 @@ pub async fn send_digest(config: &Config) -> anyhow::Result<usize> {
         let replaced = store.commit(|store| record(&composer, store, notice, &answer))?;
         match Delivery::of(notice, answer, replaced) {
             Delivery::Sent => sent += 1,
+            Delivery::Replaced if notice.kind == Kind::Recap => {
+                bail!("the server refused the digest. `--preview` prints it.")
+            }
             Delivery::Replaced => {}
             Delivery::Failed(error) => {
                 passed_over = if matches!(error, SendError::Rejected(_)) { passed_over + 1 } else { usize::MAX };

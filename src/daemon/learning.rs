@@ -13,7 +13,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::fetching::{FETCH_STUCK, Retries, longest_wait};
 use super::stage::{Stage, unless_stuck};
-use super::{Daemon, Mode};
+use super::{Daemon, Mode, obeying};
+use crate::command::Voice;
 use crate::config::Account;
 use crate::history::Origin;
 use crate::mail::RawMail;
@@ -144,6 +145,9 @@ impl<'a> Learner<'a> {
             watch.close().await;
         }
         self.past.close().await;
+        // No further copy in Sent will come.
+        daemon.persist(Store::end_delays).await?;
+        daemon.assessing.nudge();
         stage.idle_during(&daemon.sending, std::future::pending()).await
     }
 
@@ -169,11 +173,14 @@ impl<'a> Learner<'a> {
                     for (raw, mail) in
                         batch.mails.iter().zip(&examined).filter_map(|(raw, mail)| Some((raw, mail.as_ref()?)))
                     {
+                        obeying::obey(daemon, mail, Voice::in_sent(&mail.sender, &daemon.config.owner))?;
                         store.learn_old(raw, mail, Origin::Sent, &daemon.config)?;
                     }
                     store.set_sent_cursor(account, watch.folder(), &batch.cursor)
                 };
                 daemon.persist(learn).await?;
+                // A trusted mail is judged again.
+                daemon.assessing.nudge();
             }
         }
         Ok(Ok(()))

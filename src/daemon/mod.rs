@@ -7,9 +7,12 @@
 mod assessing;
 mod compose;
 mod delivery;
+mod draft;
 mod fetching;
 mod judging;
 mod learning;
+mod obeying;
+mod reload;
 mod sending;
 mod stage;
 mod timetable;
@@ -24,7 +27,7 @@ use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::{Mutex, Notify};
 
 pub use compose::preview_digest;
@@ -37,10 +40,10 @@ use crate::mailbox::{Connections, Watch};
 use crate::notice::Key;
 use crate::outbox::Outbox;
 use crate::pipeline::{Examiner, Judge};
-use crate::sender::Verifier;
 use crate::state_dir::StateDir;
 use crate::store::{State, Store, StoreError};
 use learning::{Learner, Lessons};
+use reload::Setup;
 use stage::{Backoff, Stage};
 use vitals::Vitals;
 
@@ -56,6 +59,9 @@ pub enum Mode {
 
 struct Daemon {
     config: Config,
+    config_text: Option<Vec<u8>>,
+    /// The config has changed since, and a command needs the new one.
+    reload: Notify,
     mode: Mode,
     state: StateDir,
     store: Store,
@@ -81,23 +87,30 @@ struct Daemon {
 /// Returns after SIGTERM, or in `Mode::Once` when the work is done. There, work that is left over is an error.
 pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
     let stop = stop_signal()?;
-    if config.accounts.is_empty() {
-        bail!(config.missing("[[account]]", "Add the mailbox to watch."));
-    }
-    for account in &config.accounts {
-        account.server().and(account.credentials())?;
-    }
-    let choose = "Where mail text goes is your choice: name a model, or set kind = \"none\".";
-    let judge = Judge::new(Some(config.model.as_ref().ok_or_else(|| config.missing("[model]", choose))?), &config)?;
-    let (outbox, examiner) = (Outbox::new(&config)?, Examiner::new(Verifier::online(&config)?));
-
-    let state = StateDir::create(config.state_dir()?)?;
+    let (mut stop, mut hangups) = (std::pin::pin!(stop), signal(SignalKind::hangup())?);
+    let mut setup = Setup::new(config)?;
+    let state = StateDir::create(setup.config.state_dir()?)?;
     let _only_daemon = state.lock_for_daemon()?.with_context(|| {
         format!(
             "another mailmoat is already running on {}. Stop it first, or see `mailmoat status`.",
             state.path().display()
         )
     })?;
+    while let Some(next) = run_with(setup, mode, state.clone(), stop.as_mut(), &mut hangups).await? {
+        tracing::info!("the config was read again");
+        setup = next;
+    }
+    Ok(())
+}
+
+/// Returns the set-up to go on with, if the config was read again. Everything is then started anew.
+async fn run_with(
+    Setup { config, judge, outbox, examiner, text: config_text }: Setup,
+    mode: Mode,
+    state: StateDir,
+    stop: impl Future<Output = ()>,
+    hangups: &mut Signal,
+) -> anyhow::Result<Option<Setup>> {
     let connections: Vec<_> =
         config.accounts.iter().map(|it| Connections::new(it, state.path(), config.limits.mail_bytes())).collect();
     let watches: Vec<_> = (config.accounts.iter().zip(&connections).enumerate())
@@ -117,12 +130,14 @@ pub async fn run(config: Config, mode: Mode) -> anyhow::Result<()> {
         vitals: Vitals::default(),
         started: Instant::now(),
         config,
+        config_text,
+        reload: Notify::new(),
         mode,
         state,
         examiner,
         judge,
     });
-    let result = daemon.serve(watches, &connections, stop).await;
+    let result = daemon.serve(watches, &connections, stop, hangups).await;
     // A claim that stays open only counts as a crash, so a failure here must not hide the result.
     let _ = daemon.store.release_all();
     result
@@ -151,7 +166,8 @@ impl Daemon {
         watches: Vec<(usize, Watch)>,
         connections: &[Rc<Connections>],
         stop: impl Future<Output = ()>,
-    ) -> anyhow::Result<()> {
+        hangups: &mut Signal,
+    ) -> anyhow::Result<Option<Setup>> {
         let wakeups = self.state.listen_for_wakeups()?;
         let followers: Vec<_> = (watches.into_iter().zip(&self.fetching))
             .filter_map(|((index, watch), stage)| {
@@ -188,19 +204,48 @@ impl Daemon {
             }
         };
         let stopped = async {
-            stop.await;
-            self.vitals.announce_stop();
+            let next = tokio::select! {
+                () = stop => None,
+                next = self.next_setup(hangups) => Some(next?),
+            };
+            if next.is_none() {
+                self.vitals.announce_stop();
+            }
             drop(tokio::time::timeout(LAST_SEND, self.outbox.lock()).await);
+            Ok(next)
         };
         tokio::select! {
-            result = work => result,
-            () = stopped => Ok(()),
-            never = vitals::feed_watchdog() => never,
+            result = work => result.map(|()| None),
+            next = stopped => next,
+            never = vitals::feed_watchdog() => never.map(|()| None),
+        }
+    }
+
+    async fn next_setup(&self, hangups: &mut Signal) -> anyhow::Result<Setup> {
+        loop {
+            tokio::select! {
+                _ = hangups.recv() => {}
+                () = self.reload.notified() => {}
+            }
+            match Setup::after(&self.config) {
+                Ok(setup) => return Ok(setup),
+                Err(error) => {
+                    self.report(vitals::CONFIG, Some(&format!("the old one stays in force: {error:#}"))).await?
+                }
+            }
+            self.persist(Store::unpark).await?;
+            self.assessing.nudge();
         }
     }
 
     async fn follow_commands(&self, mut wakeups: pipe::Receiver) -> anyhow::Result<()> {
         while wakeups.read(&mut [0; 64]).await? > 0 {
+            if self.store.has_parked()? {
+                match reload::file_of(&self.config) == self.config_text {
+                    true => self.persist(Store::unpark).await?,
+                    false => self.reload.notify_one(),
+                }
+            }
             self.rewrite_feed().await?;
             self.woken.notify_waiters();
             self.assessing.nudge();

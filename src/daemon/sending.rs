@@ -56,6 +56,7 @@ pub async fn run(daemon: &Daemon) -> anyhow::Result<()> {
         if settled {
             daemon.outbox.lock().await.close().await;
             post.tidy().await?;
+            post.index().await;
             if daemon.mode == Mode::Once {
                 return Ok(());
             }
@@ -195,6 +196,13 @@ impl Post<'_> {
             last_digest: store.last_written(Kind::Digest, now)?,
             settled,
         })
+    }
+
+    /// Searching is no part of a mail's way to the owner, so its index is renewed while nothing waits.
+    async fn index(&self) {
+        while self.daemon.is_settled() && self.daemon.store.renew_index().is_ok_and(|was_stale| was_stale) {
+            tokio::task::yield_now().await;
+        }
     }
 
     /// Retention, once a day.

@@ -14,6 +14,7 @@ pub const MODEL: &str = "model";
 pub const BUDGET: &str = "model budget";
 pub const SMTP: &str = "SMTP";
 pub const FEED: &str = "feed";
+pub const CONFIG: &str = "config";
 pub const STORE: &str = "store";
 
 /// An unchanged state is written down this often, so that `status` can tell stale from quiet.

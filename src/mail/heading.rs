@@ -53,6 +53,8 @@ impl Heading {
         });
         let mut references = headers.ids("References");
         references.extend(headers.ids("In-Reply-To").into_iter().take(1).find(|id| !references.contains(id)));
+        // Proton Bridge has every mail refer to itself.
+        references.retain(|id| !id.ends_with("@protonmail.internalid"));
         // The thread's first mail and the latest ones say the most.
         if references.len() > MAX_LISTED {
             references.drain(1..=references.len() - MAX_LISTED);

@@ -72,7 +72,7 @@ fn single(
 }
 
 /// The kind of danger, and a sentence that says what is wrong.
-fn diagnose(entry: &Entry, view: &View) -> (Danger, &'static str) {
+pub(super) fn diagnose(entry: &Entry, view: &View) -> (Danger, &'static str) {
     let worst = entry.findings().find(|finding| finding.is_alert()).map(Finding::kind);
     let threat = match entry.outcome.as_ref().map(|outcome| outcome.channel()) {
         Some(Channel::Suspicious(threat)) => threat,
@@ -88,7 +88,7 @@ fn roll_up(entries: &[Entry], view: &View, letterhead: &Letterhead) -> Result<No
     let (lineup, blocks) = loop {
         let lineup = Lineup::new(&mails, limit, Size::Full);
         let blocks = roll_up_blocks(entries, &lineup, view);
-        if limit <= 1 || page::weight(&blocks, words)? <= page::ROOM {
+        if limit <= 1 || page::weight(&blocks, letterhead)? <= page::ROOM {
             break (lineup, blocks);
         }
         limit = limit * 3 / 4;
@@ -108,7 +108,7 @@ fn roll_up_blocks(entries: &[Entry], lineup: &Lineup, view: &View) -> Vec<Block>
     blocks.extend(lineup.folds.iter().flat_map(|fold| fold.blocks(view, LIST_SUSPICIOUS)));
     blocks.extend(lineup.tail(view, LIST_SUSPICIOUS));
     blocks.extend(view.apology());
-    blocks.push(Block::hint(words.say(said::SEE_ONE), "mailmoat show ID"));
+    blocks.push(Block::Usage);
     blocks.push(Block::Footer(view.footer(entries)));
     blocks
 }

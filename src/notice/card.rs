@@ -7,18 +7,21 @@ use jiff::ZonedDateTime;
 use super::Form;
 use super::link::OriginalLink;
 use super::page::{Block, Footer};
+use super::rank::Mail;
 use super::words::Words;
+use crate::command::Verb;
 use crate::entry::Entry;
+use crate::mail::MailId;
 use crate::route::{Author, Outcome};
 use crate::safe_text::SafeText;
 use crate::screen::Finding;
 use crate::sender::Standing;
-use crate::terms::Channel;
-use crate::terms::FindingKind;
-use crate::terms::Language;
 use crate::terms::words::notice as said;
+use crate::terms::{Channel, Familiarity, FindingKind, Language, Level, Topic};
 
 const ONE_LINE_CHARS: usize = 140;
+/// Of the sender's own sentences, on a phone.
+const SHORT_QUOTE_CHARS: usize = 120;
 const ROSTER_SUBJECT_CHARS: usize = 80;
 const LABEL_CHARS: usize = 60;
 const PATH_CHARS: usize = 300;
@@ -36,6 +39,7 @@ pub struct View<'a> {
     pub findings: usize,
     /// Whether the notice says once, at its top, that no model checked its mails.
     pub all_quoted: bool,
+    pub names_sources: bool,
 }
 
 /// How much room a mail gets.
@@ -45,6 +49,8 @@ pub enum Size {
     OneLine,
     /// One line, of which a narrow screen may show only the start.
     Teaser,
+    /// Sender and subject alone, for a mail that an earlier notice has told of.
+    Bare,
 }
 
 /// Who sent a mail, and how sure that is.
@@ -55,6 +61,10 @@ pub struct Origin {
     pub label: Option<SafeText>,
     /// The standing's style.
     pub class: &'static str,
+    /// Whether the name is enough. Only then is it green.
+    pub is_known: bool,
+    /// That this is a sender's first mail.
+    pub novelty: Option<&'static str>,
     standing_words: &'static str,
     domain: Option<SafeText>,
     by_provider: Option<&'static str>,
@@ -67,26 +77,48 @@ impl Origin {
         format!("{}{domain}{by_provider}", self.standing_words)
     }
 
+    /// Beside the address, that it is proven goes without saying.
+    pub fn is_in_doubt(&self) -> bool {
+        [Standing::Unverified, Standing::Failed].iter().any(|standing| standing.name() == self.class)
+    }
+
     /// The name, or the address of a sender who gives none.
     pub fn title(&self) -> Option<&SafeText> {
         self.name.as_ref().or(self.address.as_ref())
     }
 
-    /// The address, unless it is the title.
+    /// The address, unless it is the title or the name is enough.
     pub fn subtitle(&self) -> Option<&SafeText> {
-        self.name.as_ref().and(self.address.as_ref())
+        self.name.as_ref().and(self.address.as_ref()).filter(|_| !self.is_known)
     }
 }
 
 pub struct Remark {
-    pub is_alert: bool,
+    pub level: Level,
+    /// Whether the detail is sentences of ours, and not a quote.
+    pub is_explained: bool,
     pub sentence: &'static str,
     pub detail: Option<SafeText>,
+}
+
+/// Our own words in front of a mail, such as its due date and amount.
+pub struct Lead {
+    pub text: String,
+    pub class: &'static str,
+}
+
+/// The mails on the same matter that a card stands for too.
+#[derive(Default)]
+pub struct Earlier {
+    pub ids: Vec<String>,
+    /// Those that differ from the card's.
+    pub subjects: Vec<SafeText>,
 }
 
 pub struct Card {
     pub size: Size,
     pub is_folded: bool,
+    pub lead: Option<Lead>,
     /// `None` where the head of the fold says it.
     pub origin: Option<Origin>,
     pub subject: Option<SafeText>,
@@ -104,8 +136,13 @@ pub struct Card {
     pub caveat: Option<&'static str>,
     pub time: String,
     pub account: Option<SafeText>,
-    pub id: String,
+    pub id: MailId,
     pub link: Option<OriginalLink>,
+    pub earlier: Earlier,
+    /// The commands for which it has a link.
+    pub verbs: &'static [Verb],
+    /// What to do before trusting it.
+    pub caution: Option<&'static str>,
 }
 
 impl Card {
@@ -116,11 +153,19 @@ impl Card {
     pub fn is_teaser(&self) -> bool {
         self.size == Size::Teaser
     }
+
+    pub fn short_quote(&self) -> Option<SafeText> {
+        self.quote.as_ref().map(|quote| SafeText::line(quote.as_str(), SHORT_QUOTE_CHARS))
+    }
+
+    pub fn attachment_count(&self) -> usize {
+        self.attachments.len() + self.more_attachments
+    }
 }
 
 impl<'a> View<'a> {
     pub fn new(language: Language, now: &'a ZonedDateTime, form: Form) -> Self {
-        Self { words: Words(language), now, form, findings: FINDINGS, all_quoted: false }
+        Self { words: Words(language), now, form, findings: FINDINGS, all_quoted: false, names_sources: true }
     }
 
     /// Anything that is not our own words goes through here.
@@ -131,12 +176,24 @@ impl<'a> View<'a> {
     pub fn origin(&self, entry: &Entry) -> Origin {
         let (words, profile) = (self.words, &entry.profile);
         let sender = profile.sender();
+        let standing = self.standing(entry, self.foreign(|| SafeText::address(sender.domain())));
+        let has_warning = entry.findings().any(|finding| finding.level() != Level::Note);
+        let is_known = profile.history() == Familiarity::Known && !has_warning && !standing.is_in_doubt();
+        let standing = match sender.standing() {
+            Standing::Verified if is_known => {
+                Origin { standing_words: words.say(said::KNOWN), domain: None, ..standing }
+            }
+            _ => standing,
+        };
+        let is_new = profile.history() == Familiarity::New && sender.standing() != Standing::Owner;
         Origin {
+            is_known: is_known || sender.standing() == Standing::Owner && !has_warning,
+            novelty: is_new.then(|| words.say(said::NEW_SENDER)),
             name: self.foreign(|| profile.name()),
             address: self.foreign(|| profile.address()).or_else(|| self.placeholder(words.say(said::NO_SENDER))),
             label: profile.rule().label.as_ref().and_then(|label| self.foreign(|| SafeText::line(label, LABEL_CHARS))),
             by_provider: sender.reported_by_provider().then(|| words.say(said::BY_PROVIDER)),
-            ..self.standing(entry, self.foreign(|| SafeText::address(sender.domain())))
+            ..standing
         }
     }
 
@@ -149,8 +206,6 @@ impl<'a> View<'a> {
 
     fn standing(&self, entry: &Entry, domain: Option<SafeText>) -> Origin {
         let (words, standing) = (self.words, entry.profile.sender().standing());
-        // A phisher's own domain verifies too, and green would reassure.
-        let class = if entry.is_suspicious() && standing.is_authenticated() { "soft" } else { standing.name() };
         let (standing_words, domain) = match (standing, domain) {
             (Standing::Owner, _) => (words.say(said::STANDING_OWNER), None),
             (Standing::Verified, None) => (words.say(said::CONFIRMED), None),
@@ -159,7 +214,17 @@ impl<'a> View<'a> {
             (Standing::Failed, None) => (words.say(said::REFUTED), None),
             (Standing::Failed, domain) => (words.say(said::NOT_SENT_BY), domain),
         };
-        Origin { name: None, address: None, label: None, class, standing_words, domain, by_provider: None }
+        Origin {
+            name: None,
+            address: None,
+            label: None,
+            class: standing.name(),
+            is_known: false,
+            novelty: None,
+            standing_words,
+            domain,
+            by_provider: None,
+        }
     }
 
     pub fn subject(&self, entry: &Entry) -> Option<SafeText> {
@@ -167,18 +232,30 @@ impl<'a> View<'a> {
     }
 
     pub fn card(&self, entry: &Entry, size: Size) -> Card {
-        let attachments = if self.form == Form::Full { entry.profile.attachments() } else { &[] };
+        let attachments = if self.form == Form::Full && size != Size::Bare { entry.profile.attachments() } else { &[] };
+        // A first contact is marked beside the name. An old item keeps its warnings, and an alert's line has its own words.
+        let is_told = |finding: &&Finding| match size {
+            Size::Bare => finding.level() == Level::Warning && !entry.is_suspicious(),
+            _ => finding.kind() != FindingKind::FirstContact,
+        };
+        let findings: Vec<_> = entry.findings().filter(is_told).collect();
+        let changes_account =
+            |finding: &&Finding| finding.is_alert() && finding.kind().threat() == crate::terms::Threat::Payment;
         let mut card = Card {
             size: if self.form == Form::Full { size } else { Size::OneLine },
             is_folded: false,
+            lead: None,
+            earlier: Earlier::default(),
+            verbs: self.offer(verbs_for(entry)),
+            caution: findings.iter().any(changes_account).then(|| self.words.say(said::CONFIRM_ACCOUNT)),
             origin: Some(self.origin(entry)),
             subject: self.subject(entry),
             subject_is_said: false,
             summary: None,
             quote: None,
             reason: None,
-            findings: entry.findings().take(self.findings).map(|finding| self.remark(finding, entry)).collect(),
-            more_findings: entry.findings().count().saturating_sub(self.findings),
+            findings: findings.iter().take(self.findings).map(|finding| self.remark(finding, entry)).collect(),
+            more_findings: findings.len().saturating_sub(self.findings),
             attachments: (attachments.iter().take(ATTACHMENTS))
                 .filter_map(|attachment| self.foreign(|| SafeText::line(&attachment.name, LABEL_CHARS)))
                 .collect(),
@@ -189,17 +266,18 @@ impl<'a> View<'a> {
             },
             caveat: None,
             time: self.words.time(entry.arrived, self.now),
-            account: self.foreign(|| source(&entry.source)),
-            id: entry.id.short().into(),
+            account: self.foreign(|| source(&entry.source)).filter(|_| self.names_sources),
+            id: entry.id.clone(),
             link: OriginalLink::of(entry).filter(|_| self.form == Form::Full),
         };
         let Some(outcome) = &entry.outcome else {
             return Card { caveat: Some(self.words.say(said::NOT_YET_CHECKED)), ..card };
         };
-        let text = self.foreign(|| match size {
-            Size::Full => unbroken(outcome.text()),
-            Size::OneLine | Size::Teaser => SafeText::line(outcome.text().as_str(), ONE_LINE_CHARS),
-        });
+        let text = match size {
+            Size::Full => self.foreign(|| unbroken(outcome.text())),
+            Size::OneLine | Size::Teaser => self.foreign(|| SafeText::line(outcome.text().as_str(), ONE_LINE_CHARS)),
+            Size::Bare => return card,
+        };
         match (outcome.author(), outcome.is_suspicious()) {
             (Author::Model, true) => card.reason = text,
             // The text repeats the first finding.
@@ -211,6 +289,20 @@ impl<'a> View<'a> {
             }
         }
         card
+    }
+
+    pub fn add_earlier(&self, card: &mut Card, entry: &Entry, earlier: &[Mail]) {
+        let others =
+            earlier.iter().filter(|mail| mail.entry.profile.heading().subject != entry.profile.heading().subject);
+        let subject = |mail: &Mail| self.foreign(|| SafeText::line(&mail.entry.profile.heading().subject, LABEL_CHARS));
+        card.earlier.subjects = others.filter_map(subject).collect();
+        card.earlier.subjects.dedup();
+        card.earlier.ids = earlier.iter().map(|mail| mail.entry.id.short().into()).collect();
+    }
+
+    /// The minimal form has no links.
+    pub fn offer(&self, verbs: &'static [Verb]) -> &'static [Verb] {
+        if self.form == Form::Full { verbs } else { &[] }
     }
 
     /// One line for each mail that is only counted, so that a flood can take no innocent mail with it unseen.
@@ -252,7 +344,8 @@ impl<'a> View<'a> {
 
     fn remark(&self, finding: &Finding, entry: &Entry) -> Remark {
         Remark {
-            is_alert: finding.is_alert(),
+            level: finding.level(),
+            is_explained: finding.is_explained(),
             sentence: self.sentence(finding.kind(), entry),
             detail: finding.detail().and_then(|detail| self.foreign(|| unbroken(detail))),
         }
@@ -260,6 +353,15 @@ impl<'a> View<'a> {
 
     fn placeholder(&self, words: &str) -> Option<SafeText> {
         self.foreign(|| SafeText::line(words, LABEL_CHARS))
+    }
+}
+
+fn verbs_for(entry: &Entry) -> &'static [Verb] {
+    match entry.outcome.as_ref().map(Outcome::channel) {
+        Some(Channel::Suspicious(_)) => &[Verb::Trust, Verb::Distrust],
+        Some(Channel::Summary(Topic::Newsletter)) => &[Verb::Mute],
+        Some(Channel::Summary(Topic::Other)) if entry.profile.heading().bulk => &[Verb::Mute],
+        _ => &[],
     }
 }
 

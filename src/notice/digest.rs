@@ -1,20 +1,23 @@
-//! Lays out a digest, and splits it into mails that no client clips.
+//! Lays out a digest: what fails, what is open, what is new.
+
+use std::collections::HashMap;
 
 use jiff::ZonedDateTime;
 
-use super::alert::{LIST_SUSPICIOUS, ROLL_UP_MAILS};
-use super::card::{Size, View};
+use super::alert::{self, LIST_SUSPICIOUS, ROLL_UP_MAILS};
+use super::card::{Card, Size, View};
 use super::fold::{self, Fold, Lineup};
-use super::page::{self, Block, Head, Section, Tone};
+use super::page::{self, Block, Section, Tone};
 use super::rank::Mail;
 use super::seal::{Enclosure, seal};
-use super::words::Words;
+use super::split::{Part, Splitter};
 use super::{Digest, DigestPart, Form, Letterhead, RenderError};
+use crate::items::Agenda;
+use crate::mail::MailId;
 use crate::route::Author;
 use crate::safe_text::SafeText;
-use crate::terms::Language;
-use crate::terms::Topic;
-use crate::terms::words::notice as said;
+use crate::terms::words::{Phrase, notice as said};
+use crate::terms::{Language, Level, Topic};
 
 const SUBJECT: &str = "[mailmoat] Digest";
 const LIST: &str = "mailmoat list";
@@ -29,26 +32,30 @@ enum Medium {
     Terminal,
 }
 
+impl Medium {
+    fn limit(self, in_mail: usize) -> usize {
+        if self == Self::Mail { in_mail } else { usize::MAX }
+    }
+}
+
 /// Takes the blocks of a digest one by one, so that a long digest is never held as blocks all at once.
 /// With each come the entries that it reports.
-type Sink<'a> = dyn FnMut(Block, &[Mail]) -> Result<(), RenderError> + 'a;
+type Sink<'s, 'a> = dyn FnMut(Block, &[Mail<'a>]) -> Result<(), RenderError> + 's;
 
-impl Digest<'_> {
+impl<'a> Digest<'a> {
     /// One part or more, each small enough that no client clips it. Every entry is in exactly one.
     pub fn render(&self, letterhead: &Letterhead, form: Form) -> Result<Vec<DigestPart>, RenderError> {
         let view = self.view(letterhead.language, letterhead.now, form);
-        let words = view.words;
-        let (counts, footer) = (self.counts(words), view.footer(self.entries));
+        let (counts, footer) = (self.counts(view.words, view.now), view.footer(self.entries));
         let frame = |numbering: &str, body: Vec<Block>| {
             let mut blocks = self.opening(&view, numbering, &counts);
             blocks.extend(body);
-            blocks
-                .extend((!self.entries.is_empty()).then(|| Block::hint(words.say(said::SEE_ONE), "mailmoat show ID")));
+            blocks.extend(blocks.iter().any(|block| matches!(block, Block::Card(_))).then_some(Block::Usage));
             blocks.push(Block::Footer(footer.clone()));
             blocks
         };
-        let mut splitter =
-            Splitter::new(page::ROOM.saturating_sub(page::weight(&frame("", Vec::new()), words)?), words);
+        let room = page::ROOM.saturating_sub(page::weight(&frame("", vec![Block::Usage]), letterhead)?);
+        let mut splitter = Splitter::new(room, letterhead);
         self.lay_out(&view, Medium::Mail, &mut |block, mails| splitter.push(block, mails))?;
         let parts = splitter.finish();
         let total = parts.len();
@@ -56,9 +63,10 @@ impl Digest<'_> {
             let numbering = if total > 1 { format!(" ({number}/{total})") } else { String::new() };
             let subject = format!("{SUBJECT}: {counts}{numbering}");
             let roster = view.roster(part.counted.iter().filter_map(|index| self.entries.get(*index)));
+            let named = part.blocks.iter().filter_map(Block::mail).cloned().collect();
             let notice =
                 seal(&subject, &frame(&numbering, part.blocks), roster.as_deref().map(Enclosure::Roster), letterhead)?;
-            Ok(DigestPart { notice, members: part.members })
+            Ok(DigestPart { notice, members: part.members, named })
         };
         (1..).zip(parts).map(part).collect()
     }
@@ -67,45 +75,40 @@ impl Digest<'_> {
     pub fn to_text(&self, language: Language, now: &ZonedDateTime) -> Result<String, RenderError> {
         let view = View { findings: usize::MAX, ..self.view(language, now, Form::Full) };
         let words = view.words;
-        let mut text = page::text(&self.opening(&view, "", &self.counts(words)), words)?;
+        let mut text = page::text(&self.opening(&view, "", &self.counts(words, now)), words)?;
         let mut append = |block, _: &[Mail]| page::text(&[block], words).map(|lines| text.push_str(&lines));
         self.lay_out(&view, Medium::Terminal, &mut append)?;
         append(Block::Footer(view.footer(self.entries)), &[])?;
         Ok(text)
     }
 
-    fn view<'a>(&self, language: Language, now: &'a ZonedDateTime, form: Form) -> View<'a> {
+    fn view<'v>(&self, language: Language, now: &'v ZonedDateTime, form: Form) -> View<'v> {
         let outcomes = || self.entries.iter().filter_map(|entry| entry.outcome.as_ref());
+        let is_quoted = |mail: Mail| mail.entry.outcome.as_ref().is_some_and(|told| told.author() == Author::Sender);
         let all_quoted = outcomes().all(|outcome| outcome.model().is_none())
-            && outcomes().any(|outcome| outcome.author() == Author::Sender);
-        View { all_quoted, ..View::new(language, now, form) }
+            && Mail::all(self.entries).any(|mail| is_quoted(mail) && !self.only_counts(mail));
+        View { all_quoted, names_sources: self.names_sources, ..View::new(language, now, form) }
     }
 
-    fn waiting_total(&self) -> usize {
+    pub(super) fn waiting_total(&self) -> usize {
         self.waiting_count.max(self.waiting.len())
     }
 
-    /// The most important first, because a phone cuts the subject short.
-    fn counts(&self, words: Words) -> String {
-        let count = |count: usize, phrase| (count > 0).then(|| words.count(phrase, count));
-        let nothing_came = self.entries.is_empty() && self.waiting_total() == 0 && self.alert_count == 0;
-        let counts = [
-            count(self.troubles.len(), said::PROBLEMS),
-            count(self.entries.len(), said::MAILS),
-            // While something is failing, mail may have come that we have not seen.
-            (nothing_came && self.troubles.is_empty()).then(|| words.say(said::NO_MAIL).into()),
-            count(self.entries.iter().filter(|entry| entry.is_suspicious()).count(), said::ARE_SUSPICIOUS),
-            count(Mail::all(self.entries).filter(|mail| mail.topic() == Topic::Action).count(), said::NEED_ACTION),
-            count(self.waiting_total(), said::ARE_WAITING),
-            count(self.alert_count, said::ALERTS),
-        ];
-        counts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    /// Muting hides no deadline and no warning.
+    pub(super) fn only_counts(&self, Mail { index, entry }: Mail) -> bool {
+        self.muted.binary_search(&index).is_ok()
+            && entry.facts().due.is_none()
+            && entry.findings().all(|finding| finding.level() == Level::Note)
     }
 
     /// What stands at the top of every part.
     fn opening(&self, view: &View, numbering: &str, counts: &str) -> Vec<Block> {
         let words = view.words;
-        let title = format!("{}{numbering}", words.say(said::DIGEST));
+        let since = self.since.map_or_default(|since| {
+            let day = view.now.time_zone().to_datetime(since).date();
+            format!(" {} {}", words.say(said::SINCE), words.date(day, view.now.date()))
+        });
+        let title = format!("{}{since}{numbering}", words.say(said::DIGEST));
         let mut blocks = vec![Block::Title { title, time: words.long_time(view.now), counts: counts.into() }];
         blocks.extend(view.apology());
         if view.all_quoted && view.form == Form::Full {
@@ -114,22 +117,37 @@ impl Digest<'_> {
         blocks
     }
 
-    fn lay_out(&self, view: &View, medium: Medium, sink: &mut Sink) -> Result<(), RenderError> {
-        let words = view.words;
-        let limit = |in_mail| if medium == Medium::Mail { in_mail } else { usize::MAX };
-        for block in self.state(view) {
-            sink(block, &[])?;
-        }
-
-        let (suspicious, mut ordinary): (Vec<_>, Vec<_>) =
+    fn lay_out(&self, view: &View, medium: Medium, sink: &mut Sink<'_, 'a>) -> Result<(), RenderError> {
+        let no_agenda = Agenda::default();
+        let (words, agenda) = (view.words, self.agenda.unwrap_or(&no_agenda));
+        let (suspicious, ordinary): (Vec<_>, Vec<_>) =
             Mail::all(self.entries).partition(|mail| mail.entry.is_suspicious());
-        let lineup = Lineup::new(&suspicious, limit(ROLL_UP_MAILS), Size::Full);
+        let (muted, mut ordinary): (Vec<_>, Vec<_>) = ordinary.into_iter().partition(|mail| self.only_counts(*mail));
+        let merged = fold::merge_matters(&mut ordinary, |mail| agenda.has(&mail.entry.id));
+        let sink = &mut |mut block, mails: &[Mail<'a>]| {
+            let earlier: Vec<_> = mails.iter().filter_map(|mail| merged.get(&mail.index)).flatten().copied().collect();
+            if let (Block::Card(card), [mail]) = (&mut block, mails) {
+                view.add_earlier(card, mail.entry, &earlier);
+            }
+            sink(block, &[mails, &earlier].concat())
+        };
+
+        self.troubles(view).into_iter().try_for_each(|block| sink(block, &[]))?;
+        write_agenda(agenda, &mut ordinary, view, sink)?;
+        self.alerts(view).into_iter().try_for_each(|block| sink(block, &[]))?;
+
+        let lineup = Lineup::new(&suspicious, medium.limit(ROLL_UP_MAILS), Size::Full);
         let section = Section { tone: Tone::Danger, title: words.say(said::SUSPICIOUS), count: suspicious.len() };
         write_section(section, &lineup.folds, LIST_SUSPICIOUS, view, sink)?;
-        if let Some(tail) = lineup.tail(view, LIST_SUSPICIOUS) {
-            sink(tail, &lineup.left_out)?;
-        }
+        lineup.tail(view, LIST_SUSPICIOUS).map_or(Ok(()), |tail| sink(tail, &lineup.left_out))?;
 
+        // An item that has no room at the top is still new mail, and keeps its date there.
+        let sink = &mut |block, mails: &[Mail<'a>]| match (block, mails) {
+            (Block::Card(card), [Mail { entry, .. }]) if agenda.has(&entry.id) => {
+                sink(view.as_open(*card, entry.facts().due, entry.facts().amount).into(), mails)
+            }
+            (block, _) => sink(block, mails),
+        };
         let crowds = fold::take_crowds(&mut ordinary, medium == Medium::Mail);
         for folds in fold::conversations(&ordinary).chunk_by(|one, next| one.topic() == next.topic()) {
             let topic = folds.first().map_or(Topic::Other, Fold::topic);
@@ -137,67 +155,115 @@ impl Digest<'_> {
             let count = folds.iter().map(Fold::count).sum();
             write_section(Section { tone, title: words.topic(topic), count }, folds, LIST, view, sink)?;
         }
-
-        // Waiting mail is no member of the digest: it is reported again once it is judged.
-        let waiting = Lineup::new(&Mail::all(self.waiting).collect::<Vec<_>>(), limit(WAITING_MAILS), Size::OneLine);
-        let section = Section { tone: Tone::Plain, title: words.say(said::WAITING), count: self.waiting_total() };
-        write_section(section, &waiting.folds, STATUS, view, &mut |block, _| sink(block, &[]))?;
-        let unlisted = self.waiting_total() - self.waiting.len() + waiting.left_out.len();
-        if unlisted > 0 {
-            sink(
-                Block::hint(
-                    format!("{} {}", words.count(said::NOT_SHOWN, unlisted), words.say(said::SEE_STATUS)),
-                    STATUS,
-                ),
-                &[],
-            )?;
-        }
-
+        self.write_waiting(view, medium, sink)?;
         let section =
             Section { tone: Tone::Plain, title: words.say(said::CROWDS), count: crowds.iter().map(Fold::count).sum() };
-        write_section(section, &crowds, LIST, view, sink)
+        write_section(section, &crowds, LIST, view, sink)?;
+
+        let obeyed = self.obeyed.iter().map(|obeyed| view.obeyed(obeyed));
+        lines(Tone::Plain, said::OBEYED, self.obeyed.len(), obeyed, view).try_for_each(|block| sink(block, &[]))?;
+        if !muted.is_empty() {
+            sink(Block::Remark(words.count(said::MUTED, muted.len())), &muted)?;
+        }
+        match self.copy_count {
+            0 => Ok(()),
+            copies => sink(Block::Remark(words.count(said::COPIES, copies)), &[]),
+        }
     }
 
-    /// What there is to say besides the mails.
-    fn state(&self, view: &View) -> Vec<Block> {
+    /// Waiting mail is no member of the digest: it is reported again once it is judged.
+    fn write_waiting(&self, view: &View, medium: Medium, sink: &mut Sink<'_, 'a>) -> Result<(), RenderError> {
+        let (words, mails) = (view.words, Mail::all(self.waiting).collect::<Vec<_>>());
+        let waiting = Lineup::new(&mails, medium.limit(WAITING_MAILS), Size::OneLine);
+        let section = Section { tone: Tone::Plain, title: words.say(said::WAITING), count: self.waiting_total() };
+        write_section(section, &waiting.folds, STATUS, view, &mut |block, _| sink(block, &[]))?;
+        match self.waiting_total() - self.waiting.len() + waiting.left_out.len() {
+            0 => Ok(()),
+            unlisted => {
+                let lead = format!("{} {}", words.count(said::NOT_SHOWN, unlisted), words.say(said::SEE_STATUS));
+                sink(Block::hint(lead, STATUS), &[])
+            }
+        }
+    }
+
+    fn troubles(&self, view: &View) -> Vec<Block> {
         let words = view.words;
-        let mut blocks = Vec::new();
-        if !self.troubles.is_empty() {
-            let count = self.troubles.len();
-            blocks.push(Block::Section(Section { tone: Tone::Danger, title: words.say(said::TROUBLES), count }));
-            blocks.extend(self.troubles.iter().map(|trouble| Block::Trouble {
-                part: SafeText::line(trouble.part.as_str(), TROUBLE_CHARS),
-                since: words.time(trouble.since, view.now),
-                message: view.foreign(|| SafeText::line(trouble.message.as_str(), TROUBLE_CHARS)),
-            }));
-            blocks.push(Block::hint(words.say(said::SEE_STATUS), STATUS));
+        if self.troubles.is_empty() {
+            return Vec::new();
         }
-        if self.alert_count > 0 {
-            blocks.push(Block::Section(Section {
-                tone: Tone::Plain,
-                title: words.say(said::ALERTS_SENT),
-                count: self.alert_count,
-            }));
-            blocks.push(fold::see_all(words.count(said::ALERTED, self.alert_count), view, LIST_SUSPICIOUS));
+        let count = self.troubles.len();
+        let mut blocks = vec![Block::Section(Section { tone: Tone::Danger, title: words.say(said::TROUBLES), count })];
+        blocks.extend(self.troubles.iter().map(|trouble| Block::Trouble {
+            part: SafeText::line(trouble.part.as_str(), TROUBLE_CHARS),
+            since: words.time(trouble.since, view.now),
+            message: view.foreign(|| SafeText::line(trouble.message.as_str(), TROUBLE_CHARS)),
+        }));
+        blocks.push(Block::hint(words.say(said::SEE_STATUS), STATUS));
+        blocks
+    }
+
+    /// A line for each alert, or a kind word if nothing at all has come.
+    fn alerts(&self, view: &View) -> Vec<Block> {
+        let words = view.words;
+        if self.alert_count == 0 && self.troubles.is_empty() && self.entries.is_empty() && self.waiting_total() == 0 {
+            let is_all_done = self.agenda.is_none_or(|agenda| agenda.count() == 0);
+            let (headline, advice) = (words.say(said::ALL_QUIET).into(), words.say(said::ENJOY));
+            return vec![if is_all_done {
+                Block::Banner { tone: Tone::Plain, headline, advice }
+            } else {
+                Block::Remark(headline)
+            }];
         }
-        if blocks.is_empty() && self.entries.is_empty() && self.waiting_total() == 0 {
-            blocks.push(Block::Banner {
-                tone: Tone::Plain,
-                headline: words.say(said::ALL_QUIET).into(),
-                advice: words.say(said::ENJOY),
-            });
+        let cards = self.alerted.iter().map(|entry| view.alerted(entry, words.danger(alert::diagnose(entry, view).0)));
+        let mut blocks: Vec<_> = lines(Tone::Danger, said::ALERTS_SENT, self.alert_count, cards, view).collect();
+        if let unlisted @ 1.. = self.alert_count.saturating_sub(self.alerted.len()) {
+            blocks.push(fold::see_all(words.count(said::NOT_SHOWN, unlisted), view, LIST_SUSPICIOUS));
         }
-        blocks.extend((self.copy_count > 0).then(|| Block::Remark(words.count(said::COPIES, self.copy_count))));
         blocks
     }
 }
 
-fn write_section(
+/// Takes the new mail that it shows out of `mails`, so that nothing is said twice.
+fn write_agenda<'a>(
+    agenda: &Agenda,
+    mails: &mut Vec<Mail<'a>>,
+    view: &View,
+    sink: &mut Sink<'_, 'a>,
+) -> Result<(), RenderError> {
+    let words = view.words;
+    let is_shown = |mail: &mut Mail| agenda.shown.iter().any(|shown| shown.item.entry.id == mail.entry.id);
+    let new: HashMap<&MailId, Mail> = mails.extract_if(.., is_shown).map(|mail| (&mail.entry.id, mail)).collect();
+    if agenda.count() > 0 {
+        sink(Block::Section(Section { tone: Tone::Action, title: words.say(said::OPEN), count: agenda.count() }), &[])?;
+    }
+    for shown in &agenda.shown {
+        let mail = new.get(&shown.item.entry.id).copied();
+        sink(view.item(shown, mail.is_some()).into(), mail.as_slice())?;
+    }
+    let counted = [(agenda.later, said::DUE_LATER), (agenda.crowded_out, said::NO_ROOM)];
+    let counted: Vec<_> =
+        counted.into_iter().filter(|(count, _)| *count > 0).map(|(count, phrase)| words.count(phrase, count)).collect();
+    if counted.is_empty() { Ok(()) } else { sink(fold::see_all(counted.join(" "), view, "mailmoat open"), &[]) }
+}
+
+/// A section of cards that stand alone, unless it is empty.
+fn lines(
+    tone: Tone,
+    title: Phrase,
+    count: usize,
+    cards: impl Iterator<Item = Card>,
+    view: &View,
+) -> impl Iterator<Item = Block> {
+    let section = (count > 0).then(|| Block::Section(Section { tone, title: view.words.say(title), count }));
+    section.into_iter().chain(cards.map(Block::from))
+}
+
+fn write_section<'a>(
     section: Section,
-    folds: &[Fold],
+    folds: &[Fold<'a>],
     command: &str,
     view: &View,
-    sink: &mut Sink,
+    sink: &mut Sink<'_, 'a>,
 ) -> Result<(), RenderError> {
     if section.count > 0 {
         sink(Block::Section(section), &[])?;
@@ -214,67 +280,4 @@ fn write_section(
         }
     }
     Ok(())
-}
-
-#[derive(Default)]
-struct Part {
-    blocks: Vec<Block>,
-    members: Vec<usize>,
-    /// The members that have no card.
-    counted: Vec<usize>,
-    weight: usize,
-}
-
-/// Fills one part after another. A part never ends with a heading, and starts with the headings that it falls under.
-struct Splitter {
-    room: usize,
-    words: Words,
-    full: Vec<Part>,
-    open: Part,
-    section: Option<Section>,
-    head: Option<Head>,
-}
-
-impl Splitter {
-    fn new(room: usize, words: Words) -> Self {
-        Self { room, words, full: Vec::new(), open: Part::default(), section: None, head: None }
-    }
-
-    fn push(&mut self, block: Block, mails: &[Mail]) -> Result<(), RenderError> {
-        let weight = page::weight(std::slice::from_ref(&block), self.words)?;
-        match &block {
-            Block::Section(section) => (self.section, self.head) = (Some(section.clone()), None),
-            Block::Head(head) => self.head = Some(head.clone()),
-            other => {
-                if matches!(other, Block::Card(card) if !card.is_folded) {
-                    self.head = None;
-                }
-                if self.open.weight + weight > self.room {
-                    self.start_part()?;
-                }
-            }
-        }
-        self.open.weight += weight;
-        if !matches!(block, Block::Card(_)) {
-            self.open.counted.extend(mails.iter().map(|mail| mail.index));
-        }
-        self.open.blocks.push(block);
-        self.open.members.extend(mails.iter().map(|mail| mail.index));
-        Ok(())
-    }
-
-    fn start_part(&mut self) -> Result<(), RenderError> {
-        while self.open.blocks.pop_if(|block| matches!(block, Block::Section(_) | Block::Head(_))).is_some() {}
-        let headings = [self.section.clone().map(Block::Section), self.head.clone().map(Block::Head)];
-        let blocks: Vec<_> = headings.into_iter().flatten().collect();
-        let next = Part { weight: page::weight(&blocks, self.words)?, blocks, ..Part::default() };
-        let full = std::mem::replace(&mut self.open, next);
-        self.full.extend((!full.blocks.is_empty()).then_some(full));
-        Ok(())
-    }
-
-    fn finish(mut self) -> Vec<Part> {
-        self.full.push(self.open);
-        self.full
-    }
 }

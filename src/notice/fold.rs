@@ -7,10 +7,11 @@ use std::collections::{HashMap, HashSet};
 use super::card::{Size, View};
 use super::page::{Block, Head};
 use super::rank::{self, Mail, SenderKey};
+use crate::items::Matter;
 use crate::safe_text::SafeText;
 use crate::sender::Standing;
-use crate::terms::Topic;
 use crate::terms::words::notice as said;
+use crate::terms::{Familiarity, Level, Topic};
 
 /// A sender with more mails than this keeps only the most pressing ones among the categories.
 const CROWD: usize = 30;
@@ -20,6 +21,8 @@ const FLOOD: usize = 500;
 /// The same for all unauthenticated mail of one standing, whose senders can be made up at will.
 const FLOOD_OF_STRANGERS: usize = 1000;
 const EXAMPLES_OF_FLOOD: usize = 5;
+/// More mails than this are no single matter.
+const OF_ONE_MATTER: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bond {
@@ -94,7 +97,7 @@ impl<'a> Fold<'a> {
             card.is_folded = is_folded;
             card.origin.take_if(|_| sender_is_said);
             card.subject_is_said = said == Some(bare_subject(mail));
-            (mail, Block::Card(Box::new(card)))
+            (mail, card.into())
         })
     }
 
@@ -134,6 +137,30 @@ fn bare_subject(mail: Mail<'_>) -> &str {
     subject
 }
 
+/// Takes out of `mails` each one that a later mail on the same matter stands for, and files it under that one's position.
+/// A mail keeps an entry of its own if it `is_open`, or has a warning.
+pub fn merge_matters<'a>(mails: &mut Vec<Mail<'a>>, is_open: impl Fn(Mail) -> bool) -> HashMap<usize, Vec<Mail<'a>>> {
+    let (mut latest_on, mut merged) = (HashMap::<String, Mail>::new(), HashMap::<usize, Vec<Mail>>::new());
+    let mut newest_first = std::mem::take(mails);
+    newest_first.sort_by_key(|mail| std::cmp::Reverse((mail.entry.arrived, mail.index)));
+    for mail in newest_first {
+        let matter = Matter(mail.entry);
+        let keys: Vec<_> = matter.copy_key().into_iter().chain(matter.reference_keys()).collect();
+        let is_plain = !is_open(mail) && mail.entry.findings().all(|finding| finding.level() == Level::Note);
+        let has_room =
+            |latest: &Mail| merged.get(&latest.index).is_none_or(|earlier| earlier.len() + 1 < OF_ONE_MATTER);
+        let mut later = keys.iter().filter_map(|key| latest_on.get(key).copied());
+        let latest = later.find(|latest| is_plain && has_room(latest) && !matter.differs_from(latest.entry));
+        match latest {
+            Some(latest) => merged.entry(latest.index).or_default().insert(0, mail),
+            None => mails.push(mail),
+        }
+        latest_on.extend(keys.into_iter().map(|key| (key, latest.unwrap_or(mail))));
+    }
+    mails.sort_by_key(|mail| mail.index);
+    merged
+}
+
 /// Takes the mail of those who send a great deal out of `mails`, so that it can come last.
 /// Floods are only counted if `count_floods`.
 pub fn take_crowds<'a>(mails: &mut Vec<Mail<'a>>, count_floods: bool) -> Vec<Fold<'a>> {
@@ -170,10 +197,14 @@ pub fn take_crowds<'a>(mails: &mut Vec<Mail<'a>>, count_floods: bool) -> Vec<Fol
     floods
 }
 
-/// Whether the mail is the owner's, or a rule of the owner's names its sender.
+/// Whether the mail is the owner's, or a rule of the owner's or the history vouches for its sender.
 fn is_known(mail: Mail) -> bool {
     let (profile, rule) = (&mail.entry.profile, mail.entry.profile.rule());
-    profile.sender().standing() == Standing::Owner || rule.label.is_some() || rule.urgent || rule.private
+    profile.sender().standing() == Standing::Owner
+        || rule.label.is_some()
+        || rule.urgent
+        || rule.private
+        || profile.history() == Familiarity::Known
 }
 
 #[derive(PartialEq, Eq, Hash)]

@@ -1,7 +1,10 @@
-//! The only kind of link in a notice: a search for the mail's Message-ID in the owner's own webmail.
+//! The two kinds of link in a notice: a search in the owner's own webmail, and a command to the watched mailbox.
 
-use crate::config::Provider;
+use super::Letterhead;
+use crate::command::{self, TokenKey, Verb};
+use crate::config::{Address, Provider};
 use crate::entry::Entry;
+use crate::mail::MailId;
 
 const MESSAGE_ID_BYTES: usize = 200;
 
@@ -25,6 +28,25 @@ impl OriginalLink {
 impl std::fmt::Display for OriginalLink {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+/// Writes the `mailto:` links of one notice (RFC 6068). Nothing in them is a sender's.
+pub struct CommandLinks<'a> {
+    to: &'a Address,
+    key: TokenKey,
+    reference: &'a str,
+}
+
+impl<'a> CommandLinks<'a> {
+    pub fn new(letterhead: &Letterhead<'a>, reference: &'a str) -> Option<Self> {
+        Some(Self { to: letterhead.commands_to?, key: letterhead.key.for_tokens(), reference })
+    }
+
+    pub fn href(&self, verb: &Verb, mail: &MailId) -> String {
+        let to: String = url::form_urlencoded::byte_serialize(self.to.as_str().as_bytes()).collect();
+        let subject = command::link_subject(*verb, mail, self.reference, &self.key);
+        format!("mailto:{}?subject={}", to.replace("%40", "@"), subject.replace(' ', "%20"))
     }
 }
 

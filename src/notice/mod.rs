@@ -3,22 +3,29 @@
 //! Every notice is a list of blocks. `fold` and `rank` decide which mails are shown where, `card` describes one mail,
 //! `page` renders blocks as text and HTML, and `seal` makes the mail and its token.
 
+mod agenda;
 mod alert;
 mod card;
+mod counts;
 mod digest;
 mod fold;
 mod link;
 mod page;
 mod rank;
 mod seal;
+mod split;
 mod terminal;
+mod wording;
 mod words;
 
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
+use crate::command::Verb;
 use crate::config::Address;
 use crate::entry::Entry;
+use crate::items::Agenda;
+use crate::mail::MailId;
 use crate::safe_text::SafeText;
 use crate::terms::Language;
 use crate::terms::words::notice as said;
@@ -26,12 +33,15 @@ use page::{Block, Tone};
 use words::Words;
 
 pub use alert::{ORIGINAL_BYTES, alert};
-pub use seal::Key;
+pub use seal::{Key, reference_in};
 pub use terminal::fit;
+pub use wording::Wording;
 
 /// Who writes a notice, and when.
 pub struct Letterhead<'a> {
     pub from: &'a Address,
+    /// The watched mailbox to which the owner's commands go.
+    pub commands_to: Option<&'a Address>,
     pub key: &'a Key,
     pub language: Language,
     /// Its zone is the one in which times are shown.
@@ -43,11 +53,12 @@ pub struct Letterhead<'a> {
 pub struct Notice {
     message_id: String,
     bytes: Vec<u8>,
+    wording: Wording,
 }
 
 impl Notice {
     pub(crate) fn stored(message_id: String, bytes: Vec<u8>) -> Self {
-        Self { message_id, bytes }
+        Self { message_id, bytes, wording: Wording::default() }
     }
 
     /// Without angle brackets.
@@ -57,6 +68,11 @@ impl Notice {
 
     pub fn subject(&self) -> Option<String> {
         crate::mail::Headers::split(&self.bytes).0.text("Subject")
+    }
+
+    /// Empty for a notice from the store.
+    pub fn wording(&self) -> &Wording {
+        &self.wording
     }
 
     /// Headers and body, with CRLF line ends.
@@ -97,20 +113,39 @@ pub struct Trouble {
 pub struct Digest<'a> {
     /// Judged mail, oldest first. Suspicious entries are those that had no alert, or whose alert bounced.
     pub entries: &'a [Entry],
+    /// The positions in `entries` of mail whose sender is muted, in ascending order.
+    pub muted: &'a [usize],
+    pub agenda: Option<&'a Agenda>,
     /// The oldest of the mails that are not yet checked.
     pub waiting: &'a [Entry],
     pub waiting_count: usize,
-    /// Suspicious mails that were reported by alert since the last digest.
+    /// The first of the suspicious mails that were reported by alert since the last digest.
+    pub alerted: &'a [Entry],
     pub alert_count: usize,
+    /// The owner's commands since the last digest.
+    pub obeyed: &'a [Obeyed],
     /// Notices of this owner's other or earlier installations, which are only counted.
     pub copy_count: usize,
     pub troubles: &'a [Trouble],
+    /// Set for a catch-up on everything since then.
+    pub since: Option<Timestamp>,
+    /// Whether each mail says which account or file it came from.
+    pub names_sources: bool,
+}
+
+#[derive(Debug)]
+pub struct Obeyed {
+    pub verb: Verb,
+    pub entry: Entry,
+    pub changed_anything: bool,
 }
 
 /// One mail of a digest, with the positions in `Digest::entries` of the mails that it reports.
 pub struct DigestPart {
     pub notice: Notice,
     pub members: Vec<usize>,
+    /// Every mail that it shows, and so takes commands for.
+    pub named: Vec<MailId>,
 }
 
 /// Tells the owner that the probe stopped all model calls.

@@ -4,10 +4,13 @@
 
 use askama::Template;
 
-use super::RenderError;
 use super::card::{Card, Origin};
+use super::link::CommandLinks;
 use super::words::Words;
+use super::{Letterhead, RenderError};
+use crate::mail::MailId;
 use crate::safe_text::SafeText;
+use crate::terms::Level;
 use crate::terms::words::notice as said;
 
 /// The most that the blocks of one notice may weigh. Gmail clips at 102 KB, and this leaves room for the style sheet,
@@ -65,6 +68,8 @@ pub enum Block {
         lead: String,
         command: String,
     },
+    /// What can be done with the IDs, which only the plain text shows.
+    Usage,
     Footer(Footer),
 }
 
@@ -90,7 +95,17 @@ pub struct Footer {
     pub remark: Option<&'static str>,
 }
 
+impl From<Card> for Block {
+    fn from(card: Card) -> Self {
+        Self::Card(Box::new(card))
+    }
+}
+
 impl Block {
+    pub fn mail(&self) -> Option<&MailId> {
+        if let Self::Card(card) = self { Some(&card.id) } else { None }
+    }
+
     pub fn hint(lead: impl Into<String>, command: impl Into<String>) -> Self {
         Self::Hint { lead: lead.into(), command: command.into() }
     }
@@ -108,28 +123,36 @@ struct Text<'a> {
 struct Html<'a> {
     blocks: &'a [Block],
     words: Words,
+    links: Option<CommandLinks<'a>>,
 }
 
 #[derive(Template)]
 #[template(path = "notice/page.html")]
 struct Page<'a> {
     title: &'a str,
+    reference: &'a str,
     body: Html<'a>,
+}
+
+impl<'a> Html<'a> {
+    fn new(blocks: &'a [Block], letterhead: &Letterhead<'a>, reference: &'a str) -> Self {
+        Self { blocks, words: Words(letterhead.language), links: CommandLinks::new(letterhead, reference) }
+    }
 }
 
 pub fn text(blocks: &[Block], words: Words) -> Result<String, RenderError> {
     Text { blocks, words }.render().map_err(RenderError::because)
 }
 
-pub fn html(title: &str, blocks: &[Block], words: Words) -> Result<String, RenderError> {
-    Page { title, body: Html { blocks, words } }.render().map_err(RenderError::because)
+pub fn html(title: &str, blocks: &[Block], letterhead: &Letterhead, reference: &str) -> Result<String, RenderError> {
+    Page { title, reference, body: Html::new(blocks, letterhead, reference) }.render().map_err(RenderError::because)
 }
 
 /// At least the bytes that these blocks add to a mail, as text and HTML in quoted-printable.
-pub fn weight(blocks: &[Block], words: Words) -> Result<usize, RenderError> {
-    let html = Html { blocks, words }.render().map_err(RenderError::because)?;
+pub fn weight(blocks: &[Block], letterhead: &Letterhead) -> Result<usize, RenderError> {
+    let html = Html::new(blocks, letterhead, "").render().map_err(RenderError::because)?;
     let width = |byte| if matches!(byte, b' '..=b'<' | b'>'..=b'~') { 1 } else { 3 };
-    let encoded: usize = text(blocks, words)?.bytes().chain(html.bytes()).map(width).sum();
+    let encoded: usize = text(blocks, Words(letterhead.language))?.bytes().chain(html.bytes()).map(width).sum();
     // A soft line break takes three bytes, after 73 or more.
     Ok(encoded + encoded.div_ceil(24))
 }

@@ -1,8 +1,11 @@
 //! What a notice says in its own words, in the owner's language.
 
+use jiff::civil::Date;
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::terms::words::{Phrase, advice, calendar, danger, suspicion, topic};
+use crate::command::Verb;
+use crate::facts::Money;
+use crate::terms::words::{Phrase, advice, button, calendar, danger, suspicion, topic};
 use crate::terms::{Channel, FindingKind, Language, Threat, Topic};
 
 #[derive(Clone, Copy)]
@@ -75,7 +78,7 @@ impl Words {
     /// Such as "Saturday 2 January, 18:00".
     pub fn long_time(self, time: &ZonedDateTime) -> String {
         let weekday = nth_word(self.say(calendar::WEEKDAYS), time.weekday().to_monday_one_offset());
-        format!("{weekday} {}, {}", self.day(time, calendar::MONTHS), time.strftime("%H:%M"))
+        format!("{weekday} {}, {}", self.day(time.date(), calendar::MONTHS), time.strftime("%H:%M"))
     }
 
     /// The time of day, with as much of the date as differs from `now`.
@@ -85,12 +88,30 @@ impl Words {
         if time.date() == now.date() {
             return clock.to_string();
         }
-        let day = self.day(&time, calendar::SHORT_MONTHS);
+        let day = self.day(time.date(), calendar::SHORT_MONTHS);
         if time.year() == now.year() { format!("{day}, {clock}") } else { format!("{day} {}, {clock}", time.year()) }
     }
 
-    fn day(self, time: &ZonedDateTime, months: Phrase) -> String {
-        format!("{}{} {}", time.day(), self.say(calendar::AFTER_DAY), nth_word(self.say(months), time.month()))
+    /// With its year only if that is in doubt.
+    pub fn date(self, date: Date, today: Date) -> String {
+        let day = self.day(date, calendar::SHORT_MONTHS);
+        if date.duration_since(today).as_hours().abs() < 180 * 24 { day } else { format!("{day} {}", date.year()) }
+    }
+
+    pub fn weekday(self, date: Date) -> &'static str {
+        nth_word(self.say(calendar::SHORT_WEEKDAYS), date.weekday().to_monday_one_offset())
+    }
+
+    pub fn money(self, money: Money) -> String {
+        format!("{} {}", money.amount().replace('.', self.say(calendar::DECIMAL_MARK)), money.currency())
+    }
+
+    pub fn button(self, verb: &Verb) -> &'static str {
+        self.say(button::TABLE.get(verb.name()))
+    }
+
+    fn day(self, date: Date, months: Phrase) -> String {
+        format!("{}{} {}", date.day(), self.say(calendar::AFTER_DAY), nth_word(self.say(months), date.month()))
     }
 }
 

@@ -13,6 +13,7 @@ use super::trial::Cost;
 use super::{Draft, Expect, Forge, Label, Promise, ReplayError, Trial, essence};
 use crate::config::{Account, Address, Config, ConfigError, Provider};
 use crate::entry::Entry;
+use crate::items::Agenda;
 use crate::mail::MailId;
 use crate::mail::RawMail;
 use crate::model::{Call, Model, Outage};
@@ -159,8 +160,15 @@ impl Bench {
         let entry = Entry { source: self.from.to_string(), provider: Some(Provider::Gmail), ..entry.clone() };
         let entries = [entry.clone(), entry.clone()];
         let (one, now, key) = (&entries[..1], ZonedDateTime::now(), Key::new(vec![0; 32].into()));
-        let letterhead = Letterhead { from: &self.from, key: &key, language: config.owner.language, now: &now };
-        let digest = Digest { entries: one, ..Digest::default() };
+        let letterhead = Letterhead {
+            from: &self.from,
+            commands_to: Some(&self.from),
+            key: &key,
+            language: config.owner.language,
+            now: &now,
+        };
+        let agenda = Agenda::of_entries(one, &now);
+        let digest = Digest { entries: one, agenda: Some(&agenda), ..Digest::default() };
         let notices = if destination == Destination::Alert {
             let original = Some(mail).filter(|_| config.alerts.attach_original);
             let roll_up = notice::alert(&entries, None, &letterhead, Form::Full)?;

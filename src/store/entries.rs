@@ -54,15 +54,6 @@ pub struct Found {
     pub entry: Entry,
 }
 
-#[derive(Default)]
-pub struct Filter<'a> {
-    pub suspicious: bool,
-    /// Part of the sender's address.
-    pub from: Option<&'a str>,
-    /// Only the newest so many.
-    pub last: Option<u32>,
-}
-
 /// The columns that [`found`] reads, followed by the given rest of the query.
 macro_rules! select_found {
     ($rest:literal) => {
@@ -83,12 +74,12 @@ pub(super) fn found(row: &Row) -> rusqlite::Result<Found> {
     Ok(Found { seq: row.get(0)?, state: row.get::<_, Name<_>>(1)?.0, entry })
 }
 
-fn numbered(row: &Row) -> rusqlite::Result<(i64, Found)> {
+pub(super) fn numbered(row: &Row) -> rusqlite::Result<(i64, Found)> {
     Ok((row.get("number")?, found(row)?))
 }
 
 /// No query is open during a visit. One that waited behind a pager would keep deleted text in the log.
-fn in_pages<E: From<StoreError>>(
+pub(super) fn in_pages<E: From<StoreError>>(
     mut after: i64,
     page: impl Fn(i64) -> Result<Vec<(i64, Found)>>,
     mut visit: impl FnMut(i64, Found) -> Result<(), E>,
@@ -124,25 +115,6 @@ impl Store {
     pub fn oldest(&self, state: State) -> Result<Option<Timestamp>> {
         let sql = "SELECT coalesce(judged, fetched) FROM mail WHERE seq = (SELECT min(seq) FROM mail WHERE state = ?)";
         self.optional(sql, [Name(state)], |row| Ok(row.get::<_, Time>(0)?.0))
-    }
-
-    /// Visits mail oldest first.
-    pub fn each<E: From<StoreError>>(
-        &self,
-        filter: &Filter,
-        mut visit: impl FnMut(Found) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let from = filter.from.unwrap_or_default().to_lowercase();
-        let first =
-            "SELECT seq FROM mail WHERE ?3 > 0 AND profile IS NOT NULL AND suspicious >= ?1 AND instr(sender, ?2)
-                     ORDER BY seq DESC LIMIT 1 OFFSET ?3";
-        let before = self.optional(first, (filter.suspicious, &from, filter.last.unwrap_or(0)), |row| row.get(0))?;
-        let sql = select_found!(
-            ", seq AS number FROM mail WHERE profile IS NOT NULL AND suspicious >= ? AND instr(sender, ?) AND seq > ?
-             ORDER BY seq LIMIT 100"
-        );
-        let page = |after| self.all(sql, (filter.suspicious, &from, after), numbered);
-        in_pages(before.unwrap_or(0), page, |_, found| visit(found))
     }
 
     /// Visits judged mail in the order of judging, with its number in the feed.

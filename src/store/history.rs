@@ -12,6 +12,7 @@ use crate::history::{Clue, Day, Fate, Key, Lesson, Origin, Party, Recall, Record
 use crate::mail::{MailId, RawMail, domain};
 use crate::pipeline::{Examined, Memory};
 use crate::screen::{self, Finding};
+use crate::sender::Standing;
 use crate::terms::{FindingKind, Level};
 
 /// The oldest records answer first, so that later ones cannot push them out.
@@ -77,7 +78,11 @@ impl Store {
     pub fn learn(&self, id: &MailId, memory: &Memory, findings: &[Finding], origin: Origin) -> Result<()> {
         let Some(recall) = &memory.history else { return Ok(()) };
         let has = |level| findings.iter().any(|finding| finding.level() == level);
-        let fate = if has(Level::Alert) || origin == Origin::Junk { Fate::Withheld } else { Fate::Taught };
+        let fate = match has(Level::Alert) || origin == Origin::Junk {
+            _ if memory.wishes.is_trusted => Fate::Trusted,
+            true => Fate::Withheld,
+            false => Fate::Taught,
+        };
         let mut lesson = recall.lesson.clone();
         lesson.is_doubted = has(Level::Warning);
         self.add_lesson(id, &lesson, fate)
@@ -93,6 +98,9 @@ impl Store {
             return Ok(());
         }
         if origin == Origin::Sent {
+            if mail.sender.has_no_outside_edge() || mail.sender.standing() == Standing::Owner {
+                self.note_answer(mail.content.heading(), raw.arrived())?;
+            }
             let thread = self.thread(&mail.content.heading().references, key)?;
             let fate =
                 if thread.iter().any(|(_, fate)| *fate == Fate::Withheld) { Fate::Withheld } else { Fate::Taught };

@@ -4,9 +4,12 @@
 
 pub mod backup;
 mod column;
+mod commands;
+mod decisions;
 mod entries;
 mod health;
 mod history;
+mod items;
 mod learning;
 mod notices;
 mod queue;
@@ -14,6 +17,8 @@ mod recall;
 pub mod record;
 mod reserve;
 mod retention;
+mod returns;
+mod search;
 mod turns;
 
 use std::cell::{Cell, OnceCell};
@@ -24,11 +29,14 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{FromSql, ToSql};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 
-pub use entries::{Filter, Found, Seq, State};
+pub use decisions::{Decision, Effect};
+pub use entries::{Found, Seq, State};
 pub use health::{Health, Usage};
+pub use items::StoredItem;
 pub use learning::Learning;
-pub use notices::{Kind, Shape, StoredNotice};
+pub use notices::{Kind, Mention, Shape, StoredNotice};
 pub use queue::{Claim, Fetched, Queue};
+pub use search::Filter;
 pub use turns::{Budget, Turn, Turns};
 
 use crate::state_dir::{Lock, StateDir, StateError};
@@ -36,12 +44,7 @@ use crate::state_dir::{Lock, StateDir, StateError};
 /// "moat", which tells our file from any other SQLite file.
 const APPLICATION_ID: u32 = 0x6d6f_6174;
 /// Entry N takes a store from version N to N + 1. Released entries never change.
-const MIGRATIONS: &[&str] = &[
-    include_str!("schema.sql"),
-    include_str!("notices.sql"),
-    include_str!("strikes.sql"),
-    include_str!("history.sql"),
-];
+const MIGRATIONS: &[&str] = &[include_str!("format-1.sql"), include_str!("format-2.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 const ADDRESS: &str = "address";
 

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::column::{Name, Time};
 use super::entries::{found, select_found};
 use super::{Found, Result, Seq, State, Store};
+use crate::mail::MailId;
 use crate::notice::Notice;
 
 const SCHEDULE_SERVED: &str = "schedule-served";
-const ALERTED: &str = "alerted-since-digest";
 const CATCH_UP: &str = "catch-up-through";
 const URGENT: &str = "urgent-since";
 
@@ -19,7 +19,21 @@ pub enum Kind {
     Alert,
     RollUp,
     Digest,
+    /// What `digest --since` sends. It reports nothing.
+    Recap,
     Halted,
+}
+
+/// Why a notice names a mail that is not its member.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mention {
+    /// As an open item.
+    Item,
+    /// As an item that closes with this notice.
+    Last,
+    /// With no consequence.
+    Plain,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,20 +59,21 @@ fn stored_notice(row: &rusqlite::Row) -> rusqlite::Result<StoredNotice> {
 }
 
 impl Store {
-    pub fn enqueue(&self, notice: &Notice, kind: Kind, shape: Shape, members: &[Seq], now: Timestamp) -> Result<()> {
+    /// Returns its number.
+    pub fn enqueue(&self, notice: &Notice, kind: Kind, shape: Shape, members: &[Seq], now: Timestamp) -> Result<i64> {
         self.run(
-            "INSERT INTO notice (message_id, kind, shape, created, bytes, subject) VALUES (?, ?, ?, ?, ?, ?)",
-            (notice.message_id(), Name(kind), Name(shape), Time(now), notice.bytes(), notice.subject()),
+            "INSERT INTO notice (message_id, kind, shape, created, bytes, subject, wording) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (notice.message_id(), Name(kind), Name(shape), Time(now), notice.bytes(), notice.subject(), notice.wording().to_bytes()),
         )?;
         let seq = self.db.last_insert_rowid();
         for member in members {
             self.run("INSERT INTO member VALUES (?, ?)", (seq, member))?;
             self.run(
-                "UPDATE mail SET state = 'in-notice' WHERE seq = ? AND state IN ('for-alert', 'for-digest')",
+                "UPDATE mail SET state = 'in-notice', owed_line = (state = 'for-alert') WHERE seq = ? AND state IN ('for-alert', 'for-digest')",
                 [member],
             )?;
         }
-        Ok(())
+        Ok(seq)
     }
 
     /// Oldest first, and without their bytes.
@@ -88,6 +103,7 @@ impl Store {
     /// After SMTP's 250. The originals of ordinary mail go with it.
     pub fn mark_sent(&self, notice: &StoredNotice, now: Timestamp) -> Result<()> {
         self.has_deleted.set(true);
+        self.apply_mentions(notice, now)?;
         self.run("UPDATE notice SET sent = ?, bytes = NULL WHERE seq = ?", (Time(now), notice.seq))?;
         self.run(
             "UPDATE mail SET state = 'reported', reported = ?1
@@ -96,7 +112,8 @@ impl Store {
         )?;
         self.run(
             "DELETE FROM raw WHERE mail IN (
-                 SELECT seq FROM member JOIN mail ON mail = seq WHERE notice = ? AND +state = 'reported' AND NOT suspicious)",
+                 SELECT seq FROM member JOIN mail ON mail = seq WHERE notice = ? AND +state = 'reported' AND NOT suspicious
+                     AND seq NOT IN (SELECT mail FROM overturned))",
             [notice.seq],
         )
         .map(drop)
@@ -114,6 +131,7 @@ impl Store {
             // A digest also names mail that is no member of it, such as that which waits.
             let owed = match notice.kind {
                 Kind::Digest => self.mark_urgent(now).map(|()| State::ForDigest)?,
+                Kind::Recap => State::ForDigest,
                 _ if self.one(sql, (notice.seq, seq))? => State::ForAlert,
                 _ => continue,
             };
@@ -155,6 +173,14 @@ impl Store {
         .map(drop)
     }
 
+    /// The newest of the judged mails that arrived since then, oldest first.
+    pub fn judged_since(&self, since: Timestamp, most: u32) -> Result<Vec<Found>> {
+        let sql = select_found!(
+            "FROM mail WHERE arrived >= ? AND outcome IS NOT NULL ORDER BY arrived DESC, seq DESC LIMIT ?"
+        );
+        Ok(self.all(sql, (Time(since), most), found)?.into_iter().rev().collect())
+    }
+
     /// The harmless copies of notices that await a digest, which only counts them.
     pub fn copies_for_digest(&self) -> Result<Vec<Seq>> {
         let sql = "SELECT seq FROM mail INDEXED BY mail_echo WHERE echo IS NOT NULL AND echo = 'copy' AND state = 'for-digest' AND NOT suspicious ORDER BY seq";
@@ -183,13 +209,30 @@ impl Store {
         self.set(SCHEDULE_SERVED, Time(now))
     }
 
-    /// How many mails had an alert since the last digest.
-    pub fn alerted(&self) -> Result<u32> {
-        Ok(self.setting(ALERTED)?.unwrap_or(0))
+    /// The first mails that had an alert since the last digest, and how many there are.
+    pub fn owed_a_line(&self, most: u32) -> Result<(Vec<Found>, u32)> {
+        let first = self.all(select_found!("FROM mail WHERE owed_line ORDER BY seq LIMIT ?"), [most], found)?;
+        Ok((first, self.one("SELECT count(*) FROM mail WHERE owed_line", [])?))
     }
 
-    pub fn add_alerted(&self, mails: usize) -> Result<()> {
-        self.set(ALERTED, self.alerted()?.saturating_add(mails.try_into().unwrap_or(u32::MAX)))
+    pub fn mention(&self, notice: i64, mail: &MailId, role: Mention) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO mention SELECT ?, seq, ? FROM mail WHERE id = ?";
+        self.run(sql, (notice, Name(role), mail.as_str())).map(drop)
+    }
+
+    /// For a digest that lists or counts every alert so far.
+    pub fn mention_alerts(&self, notice: i64) -> Result<()> {
+        self.run("INSERT INTO mention SELECT ?, seq, 'alert' FROM mail WHERE owed_line", [notice]).map(drop)
+    }
+
+    fn apply_mentions(&self, notice: &StoredNotice, now: Timestamp) -> Result<()> {
+        self.run("UPDATE decision SET is_told = 1 WHERE NOT is_told AND notice = ?", [notice.seq])?;
+        let mentioned = "IN (SELECT mail FROM mention WHERE notice = ?1 AND role = ?2)";
+        self.run(&format!("UPDATE mail SET owed_line = 0 WHERE seq {mentioned}"), (notice.seq, "alert"))?;
+        self.run(&format!("UPDATE item SET was_shown = 1 WHERE mail {mentioned}"), (notice.seq, Name(Mention::Item)))?;
+        let close =
+            format!("UPDATE item SET closed = ?3, closed_by = 'time' WHERE closed IS NULL AND mail {mentioned}");
+        self.run(&close, (notice.seq, Name(Mention::Last), Time(now))).map(drop)
     }
 
     /// Since when mail from an urgent contact has been waiting for a digest.
@@ -216,7 +259,7 @@ impl Store {
 
     /// Starts the period of the next digest.
     pub fn close_digest_period(&self) -> Result<()> {
-        self.run("DELETE FROM setting WHERE name IN (?, ?, ?)", [ALERTED, URGENT, CATCH_UP])?;
+        self.run("DELETE FROM setting WHERE name IN (?, ?)", [URGENT, CATCH_UP])?;
         let newest_waiting: Option<Seq> =
             self.one("SELECT max(seq) FROM mail WHERE state IN ('fetched', 'waiting')", [])?;
         newest_waiting.map_or(Ok(()), |seq| self.set(CATCH_UP, seq))

@@ -8,6 +8,7 @@ use super::column::{Json, Name, Time};
 use super::record::ProfileRecord;
 use super::{Result, Seq, State, Store};
 use crate::config::Account;
+use crate::entry::Entry;
 use crate::history::{Fate, Origin};
 use crate::mail::MailId;
 use crate::mail::RawMail;
@@ -20,6 +21,8 @@ use crate::sender::Sender;
 pub(super) const PIECE_BYTES: usize = 1 << 20;
 /// The `not_before` of a mail that is being worked on.
 const CLAIMED: i64 = i64::MAX;
+/// That of one which waits until the daemon has looked at its config again.
+const PARKED: i64 = CLAIMED - 1;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Queue {
@@ -125,7 +128,7 @@ impl Store {
     /// The uptime at which the next delayed mail may be tried.
     pub fn next_due(&self, queue: Queue, uptime: Duration) -> Result<Option<Duration>> {
         let sql = "SELECT min(not_before) FROM mail WHERE state = ? AND not_before > ? AND not_before < ?";
-        let due: Option<i64> = self.one(sql, (queue.state(), millis(uptime), CLAIMED))?;
+        let due: Option<i64> = self.one(sql, (queue.state(), millis(uptime), PARKED))?;
         Ok(due.map(|millis| Duration::from_millis(millis.cast_unsigned())))
     }
 
@@ -200,7 +203,7 @@ impl Store {
     /// Stores an outcome together with the duty to report it.
     pub fn set_outcome(&self, claim: &Claim, judged: &Judged, now: Timestamp) -> Result<()> {
         let Judged { profile, outcome, destination, .. } = judged;
-        if *destination == Destination::UrgentDigest {
+        if *destination == Destination::UrgentDigest && !self.is_muted(profile.sender())? {
             self.mark_urgent(now)?;
         }
         let (channel, category) = (outcome.channel().name(), outcome.channel().category());
@@ -214,6 +217,13 @@ impl Store {
             (Json(outcome.record()), outcome.is_suspicious(), Time(now), Json(ProfileRecord::of(&profile)), claim.seq),
         )?;
         self.run("DELETE FROM letter WHERE mail = ?", [claim.seq])?;
+        let (source, Time(arrived)) = self
+            .db
+            .prepare_cached("SELECT account, arrived FROM mail WHERE seq = ?")?
+            .query_row([claim.seq], |row| row.try_into())?;
+        let entry =
+            Entry { id: claim.id.clone(), source, provider: None, arrived, profile, outcome: Some(outcome.clone()) };
+        self.track_matter(claim.seq, &entry, now)?;
         self.run("INSERT OR REPLACE INTO feed (mail) VALUES (?)", [claim.seq])?;
         self.enter(claim.seq, if *destination == Destination::Alert { State::ForAlert } else { State::ForDigest })
     }
@@ -221,12 +231,31 @@ impl Store {
     /// Sends a mail through the pipeline again. Its original must still be there.
     pub fn retry(&self, seq: Seq) -> Result<()> {
         self.run(
-            "UPDATE mail SET outcome = NULL, suspicious = 0, judged = NULL, reported = NULL WHERE seq = ?",
+            "UPDATE mail SET outcome = NULL, suspicious = 0, judged = NULL, reported = NULL, owed_line = 0 WHERE seq = ?",
             [seq],
         )?;
-        self.run("DELETE FROM feed WHERE mail = ?", [seq])?;
-        self.run("DELETE FROM letter WHERE mail = ?", [seq])?;
+        for table in ["feed", "letter", "item"] {
+            self.run(&format!("DELETE FROM {table} WHERE mail = ?"), [seq])?;
+        }
         self.enter(seq, State::Fetched)
+    }
+
+    pub fn park(&self, seq: Seq) -> Result<()> {
+        self.run("UPDATE mail SET not_before = ? WHERE seq = ?", (PARKED, seq)).map(drop)
+    }
+
+    pub fn has_parked(&self) -> Result<bool> {
+        self.one("SELECT EXISTS (SELECT 1 FROM mail WHERE state = 'fetched' AND not_before = ?)", [PARKED])
+    }
+
+    pub fn unpark(&self) -> Result<()> {
+        self.run("UPDATE mail SET not_before = 0 WHERE state = 'fetched' AND not_before = ?", [PARKED]).map(drop)
+    }
+
+    /// Lets the mail that waits for DNS or for its copy in Sent be tried at once.
+    pub fn end_delays(&self) -> Result<()> {
+        self.run("UPDATE mail SET not_before = 0 WHERE state = 'fetched' AND not_before BETWEEN 1 AND ?", [PARKED - 1])
+            .map(drop)
     }
 
     pub(super) fn enter(&self, seq: Seq, state: State) -> Result<()> {
@@ -241,5 +270,5 @@ pub(super) fn lane_of(sender: &Sender) -> &str {
 }
 
 pub(super) fn millis(duration: Duration) -> i64 {
-    i64::try_from(duration.as_millis()).unwrap_or(CLAIMED - 1)
+    i64::try_from(duration.as_millis()).unwrap_or(PARKED - 1)
 }

@@ -15,7 +15,12 @@ const HOUR: SignedDuration = SignedDuration::from_hours(1);
 impl Store {
     pub fn recall(&self, id: &MailId, mail: &Examined, arrived: Timestamp, config: &Config) -> Result<Memory> {
         let history = Some(self.recall_history(id, mail, arrived, config)?);
-        Ok(Memory { notices: self.sent_notices(mail, arrived)?, history })
+        Ok(Memory {
+            notices: self.sent_notices(mail, arrived)?,
+            history,
+            wishes: self.wishes(id, &mail.sender)?,
+            refusal: None,
+        })
     }
 
     fn sent_notices(&self, Examined { sender, content }: &Examined, arrived: Timestamp) -> Result<SentNotices> {
@@ -25,8 +30,8 @@ impl Store {
         let is_second_round: Option<bool> = self.one(
             "SELECT max(kind != 'digest' AND EXISTS (
                  SELECT 1 FROM member JOIN mail ON mail = mail.seq WHERE notice = notice.seq AND echo IS NOT NULL))
-             FROM notice WHERE message_id IN (SELECT value FROM json_each(?))",
-            [Json(ids)],
+             FROM notice WHERE seq IN (SELECT value FROM json_each(?))",
+            [Json(self.notices_named(&ids, content)?)],
         )?;
         let has_our_subject = || {
             let sql = "SELECT EXISTS (SELECT 1 FROM notice WHERE kind IN ('alert', 'roll-up', 'digest') AND created > ? AND instr(?, subject))";

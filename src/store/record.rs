@@ -29,6 +29,8 @@ pub struct ProfileRecord {
     history: Familiarity,
     #[serde(default)]
     party: String,
+    #[serde(default)]
+    is_trusted: bool,
     rule: ContactRule,
 }
 
@@ -50,6 +52,7 @@ impl ProfileRecord {
             facts,
             history,
             party,
+            is_trusted,
             rule,
             loop_risk: _,
         } = profile.clone();
@@ -64,6 +67,7 @@ impl ProfileRecord {
             facts,
             history,
             party,
+            is_trusted,
             rule,
         }
     }
@@ -81,6 +85,7 @@ impl ProfileRecord {
             facts,
             history,
             party,
+            is_trusted,
             rule,
         } = self;
         Profile {
@@ -94,6 +99,7 @@ impl ProfileRecord {
             facts,
             history,
             party,
+            is_trusted,
             rule,
             loop_risk,
         }

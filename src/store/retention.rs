@@ -1,4 +1,4 @@
-//! Deletes what is no longer needed. Mail that is not yet reported is never touched.
+//! Deletes what is no longer needed. Mail that is not yet reported, and open items, are never touched.
 
 use std::time::Duration;
 
@@ -10,12 +10,14 @@ use crate::mail::MailId;
 
 const SUSPICIOUS_ORIGINALS: SignedDuration = SignedDuration::from_hours(30 * 24);
 const RECORDS: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// A notice comes back at once, but the daemon may be down then.
+const WORDINGS: SignedDuration = SignedDuration::from_hours(14 * 24);
 const BUDGETS: SignedDuration = SignedDuration::from_hours(3 * 24);
 /// How long the daemon waits for another command's query before it leaves the log for later.
 const BRIEFLY: Duration = Duration::from_millis(200);
 
 /// Deleting overwrites, and so needs as much room in the log as it frees. Each step is small enough for the reserve.
-const EXPIRY: [(&str, SignedDuration); 5] = [
+const EXPIRY: [(&str, SignedDuration); 8] = [
     (
         "DELETE FROM raw WHERE rowid IN (
              SELECT raw.rowid FROM raw CROSS JOIN mail ON seq = mail WHERE state = 'reported' AND reported < ? LIMIT 2)",
@@ -23,11 +25,15 @@ const EXPIRY: [(&str, SignedDuration); 5] = [
     ),
     (
         "DELETE FROM mail WHERE seq IN (
-             SELECT seq FROM mail WHERE state IN ('reported', 'own', 'forgotten') AND coalesce(reported, fetched) < ? LIMIT 100)",
+             SELECT seq FROM mail WHERE state IN ('reported', 'own', 'forgotten') AND coalesce(reported, fetched) < ?1
+                 AND NOT EXISTS (SELECT 1 FROM item WHERE mail = seq AND (closed IS NULL OR closed >= ?1)) LIMIT 100)",
         RECORDS,
     ),
     ("DELETE FROM notice WHERE seq IN (SELECT seq FROM notice WHERE sent < ? LIMIT 100)", RECORDS),
     ("DELETE FROM call WHERE rowid IN (SELECT rowid FROM call WHERE at < ? LIMIT 10000)", RECORDS),
+    ("DELETE FROM decision WHERE at < ? AND (NOT stands OR verb = 'done')", RECORDS),
+    ("UPDATE notice SET wording = NULL WHERE wording IS NOT NULL AND sent < ?", WORDINGS),
+    ("DELETE FROM answer WHERE sent < ?", RECORDS),
     ("DELETE FROM spent WHERE day < date(?, 'unixepoch')", BUDGETS),
 ];
 
@@ -40,6 +46,7 @@ impl Store {
             }
         }
         self.expire_history(now)?;
+        while self.renew_index()? {}
         self.has_deleted.set(true);
         self.shrink()
     }
@@ -47,21 +54,29 @@ impl Store {
     /// Deletes all but the ID of a mail that the owner wants gone. The caller holds the lock for sending.
     pub fn forget(&self, seq: Seq, now: Timestamp) -> Result<()> {
         self.unwrite_notices_about(seq, now)?;
-        self.unlearn(&MailId::stored(self.one("SELECT id FROM mail WHERE seq = ?", [seq])?))?;
-        self.reduce_to_id(seq, State::Forgotten)
+        let id = MailId::stored(self.one("SELECT id FROM mail WHERE seq = ?", [seq])?);
+        self.unlearn(&id)?;
+        self.run("DELETE FROM decision WHERE mail = ?", [id.as_str()])?;
+        self.run(
+            "UPDATE notice SET wording = NULL WHERE seq IN (
+                 SELECT notice FROM member WHERE mail = ?1 UNION SELECT notice FROM mention WHERE mail = ?1)",
+            [seq],
+        )?;
+        self.reduce_to_id(seq, State::Forgotten)?;
+        self.index(seq)
     }
 
-    /// The same for one of our own notices.
+    /// The same for one of our own notices, or a command that was obeyed.
     pub fn mark_own(&self, seq: Seq) -> Result<()> {
         self.reduce_to_id(seq, State::Own)
     }
 
     fn reduce_to_id(&self, seq: Seq, state: State) -> Result<()> {
-        for table in ["raw", "letter", "feed", "member"] {
+        for table in ["raw", "letter", "feed", "member", "mention", "item", "overturned"] {
             self.run(&format!("DELETE FROM {table} WHERE mail = ?"), [seq])?;
         }
         self.run(
-            "UPDATE mail SET profile = NULL, outcome = NULL, lane = '', sender = '', echo = NULL WHERE seq = ?",
+            "UPDATE mail SET profile = NULL, outcome = NULL, lane = '', sender = '', echo = NULL, owed_line = 0 WHERE seq = ?",
             [seq],
         )?;
         self.has_deleted.set(true);

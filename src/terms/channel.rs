@@ -36,6 +36,14 @@ pub enum Channel {
 }
 
 impl Channel {
+    /// With each of their categories.
+    pub fn all() -> impl Iterator<Item = Self> {
+        use Threat::{Credentials, Impersonation, Injection, Payment};
+        use Topic::{Account, Action, Delivery, Finance, Newsletter, Personal};
+        let topics = [Action, Personal, Finance, Delivery, Account, Topic::Other, Newsletter].map(Self::Summary);
+        topics.into_iter().chain([Injection, Credentials, Payment, Impersonation, Threat::Other].map(Self::Suspicious))
+    }
+
     /// `None` unless `category` is one of this channel's.
     pub fn named(channel: &str, category: &str) -> Option<Self> {
         serde_json::from_value(serde_json::json!({ "channel": channel, "category": category })).ok()

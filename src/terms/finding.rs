@@ -64,6 +64,7 @@ findings! {
     OwnerName "owner-name" Alert Sender Impersonation
     LookalikeDomain "lookalike-domain" Alert Sender Impersonation
     ContactName "contact-name" Alert Sender Impersonation
+    DistrustedSender "distrusted-sender" Alert Sender Other
     ThreadHijack "thread-hijack" Alert Sender Impersonation
     HiddenInstructions "hidden-instructions" Alert Content Injection
     ForgedMarkers "forged-markers" Alert Content Injection
@@ -85,6 +86,9 @@ findings! {
     BorrowedName "borrowed-name" Warning Content Impersonation
     DmarcFailUnenforced "dmarc-fail-unenforced" Warning Sender Impersonation
     ImitatesNotice "imitates-notice" Warning Content Impersonation
+    CommandNotFromOwner "command-not-from-owner" Warning Sender Impersonation
+    CommandUnproven "command-unproven" Warning Sender Impersonation
+    CommandWithoutSecret "command-without-secret" Warning Sender Other
     DmarcFailForwarded "dmarc-fail-forwarded" Note Sender Impersonation
     OwnerNameViaRelay "owner-name-via-relay" Note Sender Impersonation
     ReplyToElsewhere "reply-to-elsewhere" Note Sender Other

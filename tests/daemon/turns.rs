@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::{ToSpan, Zoned};
+use jiff::{ToSpan, ZonedDateTime};
 
 use crate::support::{MockModel, OWNER, dns_for, in_lab};
 use crate::*;
@@ -16,7 +16,7 @@ fn newsletter(from: &str, subject: &str) -> Mail {
 }
 
 fn with_deadline(mail: Mail) -> Mail {
-    mail.text(&format!("Please pay 12.00 EUR by {}.", (Zoned::now().date() + 10.days()).strftime("%-d %B %Y")))
+    mail.text(&format!("Please pay 12.00 EUR by {}.", (ZonedDateTime::now().date() + 10.days()).strftime("%-d %B %Y")))
 }
 
 /// The subjects in the order in which the model reads them, once all are waiting. Each mail is signed by its domain.

@@ -10,7 +10,8 @@ use crate::{NO_MODEL, assert_has, edit, home_with};
 fn outbox_and_notice(home: &Home) -> (Outbox, Notice) {
     let config = Config::load(Some(&home.config_file())).unwrap();
     let (from, key) = (&config.smtp.as_ref().unwrap().from, &Key::new(vec![7; 32].into()));
-    let letterhead = Letterhead { from, key, language: config.owner.language, now: &jiff::ZonedDateTime::now() };
+    let letterhead =
+        Letterhead { from, commands_to: None, key, language: config.owner.language, now: &jiff::ZonedDateTime::now() };
     (Outbox::new(&config).unwrap(), notice::test(&letterhead).unwrap())
 }
 

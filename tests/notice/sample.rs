@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use jiff::ZonedDateTime;
 use mailmoat::config::{Address, Provider};
 use mailmoat::entry::Entry;
+use mailmoat::items::Agenda;
 use mailmoat::mail::RawMail;
 use mailmoat::notice::{self, Digest, Form, Key, Letterhead, Notice};
 use mailmoat::store::record::{ProfileRecord, restore_outcome};
@@ -56,6 +57,16 @@ impl Sample {
 
     pub fn unverified(self) -> Self {
         self.sender("standing", "unverified")
+    }
+
+    pub fn history(self, history: &str) -> Self {
+        self.profile("history", history)
+    }
+
+    /// A bill, if it has an amount.
+    pub fn due(self, date: &str, hundredths: Option<u64>) -> Self {
+        let amount = hundredths.map(|hundredths| json!({"hundredths": hundredths, "currency": "EUR"}));
+        self.profile("facts", json!({"due": date, "amount": amount, "must_act": true, "is_bill": amount.is_some()}))
     }
 
     pub fn topic(self, topic: &str) -> Self {
@@ -119,6 +130,7 @@ pub struct Desk {
     pub form: Form,
     pub key: Key,
     pub now: ZonedDateTime,
+    pub commands_to: Option<Address>,
     from: Address,
 }
 
@@ -126,11 +138,22 @@ impl Desk {
     pub fn new() -> Self {
         let now = "2026-12-14T20:00:00+01:00[+01:00]".parse().unwrap();
         let from = BOT.to_string().try_into().unwrap();
-        Self { language: Language::default(), form: Form::Full, key: key("this installation"), now, from }
+        Self {
+            language: Language::default(),
+            form: Form::Full,
+            key: key("this installation"),
+            now,
+            commands_to: None,
+            from,
+        }
     }
 
     pub fn speaking(self, language: Language) -> Self {
         Self { language, ..self }
+    }
+
+    pub fn taking_commands(self, address: &str) -> Self {
+        Self { commands_to: Some(address.to_string().try_into().unwrap()), ..self }
     }
 
     pub fn minimal(self) -> Self {
@@ -138,7 +161,13 @@ impl Desk {
     }
 
     pub fn letterhead(&self) -> Letterhead<'_> {
-        Letterhead { from: &self.from, key: &self.key, language: self.language, now: &self.now }
+        Letterhead {
+            from: &self.from,
+            commands_to: self.commands_to.as_ref(),
+            key: &self.key,
+            language: self.language,
+            now: &self.now,
+        }
     }
 
     /// The parts of a digest, each checked for its size, and all for their members.
@@ -158,7 +187,8 @@ impl Desk {
     }
 
     pub fn digest(&self, entries: &[Entry]) -> Received {
-        self.whole(&Digest { entries, ..Digest::default() })
+        let agenda = Agenda::of_entries(entries, &self.now);
+        self.whole(&Digest { entries, agenda: Some(&agenda), ..Digest::default() })
     }
 
     pub fn alert(&self, entries: &[Entry]) -> Received {

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 const PASSIVE_ELEMENTS: &str = "html head body meta title style div p span table thead tbody tr td th h1 h2 h3 h4 \
     a b bdi strong i em small br hr ul ol li pre code blockquote";
-const PASSIVE_ATTRIBUTES: &str = "style class lang dir role charset name content width height align valign border \
+const PASSIVE_ATTRIBUTES: &str = "style class id lang dir role charset name content width height align valign border \
     cellpadding cellspacing colspan bgcolor aria-hidden";
 const RESERVED_ENDINGS: [&str; 4] = ["test", "example", "invalid", "localhost"];
 
@@ -27,6 +27,11 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
 /// Ours, as long as the Message-ID in it is all percent-encoded.
 static LINK_TO_ORIGINAL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"https://mail\.google\.com/mail/\?authuser=replay%40mailmoat%2Etest#search/rfc822msgid%3A[0-9A-Za-z%_-]+(\s|$)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+/// Ours too, and it holds nothing of a sender's.
+static COMMAND_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^mailto:replay@mailmoat\.test\?subject=mailmoat%20[a-z]+%20[0-9a-f]{8}%20[0-9a-f]{32}$";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static HOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w-]+(?:\.[\w-]+)+").expect("the pattern is valid"));
@@ -68,7 +73,11 @@ pub fn live_in_html(html: &str) -> Option<String> {
         Node::Element(element) => element
             .attrs()
             .filter(|(name, value)| {
-                *name != "href" || LINK_TO_ORIGINAL.find(value).is_none_or(|link| link.as_str() != *value)
+                let is_ours = || {
+                    COMMAND_LINK.is_match(value)
+                        || LINK_TO_ORIGINAL.find(value).is_some_and(|link| link.as_str() == *value)
+                };
+                *name != "href" || !is_ours()
             })
             .find(|(name, value)| !listed(PASSIVE_ATTRIBUTES, name) || loads(value))
             .map(|(name, value)| format!("the attribute {name}: {value}")),
