@@ -173,7 +173,7 @@ impl Judge {
         }
     }
 
-    /// A copy takes the first one's opinion only if the model would read the very same, and is routed by its own profile.
+    /// A copy takes the first one's opinion only if its words and its standing are the very same, and is routed by its own profile.
     pub async fn judge(&self, case: &Case) -> Result<Judged, Outage> {
         let consult = async || {
             let opinion = self.consult(&case.letter, &case.effort).await;
@@ -181,7 +181,8 @@ impl Judge {
             self.outages_in_a_row.update(|earlier| if opinion.is_ok() { 0 } else { earlier.saturating_add(1) });
             opinion
         };
-        let likeness = (&case.letter, &case.profile.heading().message_id);
+        let profile = &case.profile;
+        let likeness = (case.letter.whole(), profile.sender().standing().name(), &profile.heading().message_id);
         let place =
             if self.asks_after_an_alert { Default::default() } else { self.copies.place(likeness, case.id.as_ref()) };
         let opinion = place.get_or_try_init(consult).await?;

@@ -339,3 +339,54 @@ fn no_fetching() {
         assert!(queries.contains("_domainkey.shop.test") && !queries.contains("trap.test"), "{queries}");
     });
 }
+
+#[test]
+#[ignore = "needs the lab"]
+fn owner_only() {
+    in_lab(|lab| {
+        lab.publish(&dns_for(&["crook.test"]));
+        let model = MockModel::always(Reply::summary("other", "A mail."));
+        let home = lab.home(&model.config());
+        let due = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(100)).strftime("%F");
+        let bill = Mail::from("office@roofs.test").subject("Bill").text(&format!("Please pay 9 EUR by {due}."));
+        lab.append(BOT, "INBOX", &bill.bytes());
+        let digest = report(lab, &home).remove(0);
+        let (link, is_open) = (digest.command("done"), || home.run(&["open"]).ok().stdout.contains("Bill"));
+        let [_, _, id, token] = link.split(' ').collect::<Vec<_>>()[..] else { panic!("{link}") };
+        let (line, command) = (format!("done {id}"), |from: &str, subject: &str| Mail::from(from).subject(subject));
+
+        lab.deliver("a@crook.test", BOT, &command("a@crook.test", &link).signed("crook.test"));
+        lab.deliver("a@crook.test", BOT, &digest.reply("a@crook.test", &line).signed("crook.test"));
+        lab.deliver_from("192.0.2.66", "out.crook.test", OWNER, BOT, &command(OWNER, &link).bytes());
+        for mail in [
+            command(OWNER, &format!("mailmoat done {id}")),
+            command(OWNER, &format!("mailmoat done {id} {}", "0".repeat(32))),
+            command(OWNER, &format!("mailmoat mute {id} {token}")),
+            command(OWNER, "Hello").text(&line),
+            // The owner answers a stranger whose subject is a command.
+            command(OWNER, &format!("Re: {link}")).header("In-Reply-To", "<1@crook.test>"),
+            command(OWNER, &link).header("In-Reply-To", "<1@crook.test>"),
+            digest.reply(OWNER, &format!("> {line}")),
+            digest.reply(OWNER, &line).subject("Fwd: Digest"),
+            digest.reply(OWNER, &line).header("Auto-Submitted", "auto-replied"),
+        ] {
+            lab.submit(OWNER, BOT, &mail.bytes());
+        }
+        let told: String = report(lab, &home).iter().map(Received::text).collect();
+        assert!(is_open() && !told.contains("Muted"));
+        for reason in ["is not from you", "nothing proves that you sent it", "no valid token"] {
+            assert!(told.contains(reason), "{reason:?} in:\n{told}");
+        }
+
+        let (calls, genuine) = (model.calls().len(), command(OWNER, &link).bytes());
+        lab.submit(OWNER, BOT, &genuine);
+        assert!(report(lab, &home).iter().any(|notice| notice.text().contains("Done · ")) && !is_open());
+        home.run(&["undo", id]).ok();
+        lab.submit(OWNER, BOT, &genuine);
+        report(lab, &home);
+        assert!(is_open());
+        let reference = digest.text().rsplit("ref ").next().unwrap().trim().to_owned();
+        let leaks = |call: &support::Request| call.user_turn().contains(token) || call.user_turn().contains(&reference);
+        assert!(model.calls().len() == calls && !model.calls().iter().any(leaks));
+    });
+}

@@ -49,7 +49,7 @@ pub struct Learner<'a> {
 }
 
 /// A failure of the mailbox passes; any other ends the daemon.
-type Outcome<T = ()> = anyhow::Result<Result<T, Failure>>;
+type Round = anyhow::Result<Result<(), Failure>>;
 
 macro_rules! attempt {
     ($step:expr) => {
@@ -151,7 +151,7 @@ impl<'a> Learner<'a> {
         stage.idle_during(&daemon.sending, std::future::pending()).await
     }
 
-    async fn catch_up(&mut self, knows_folders: bool) -> Outcome {
+    async fn catch_up(&mut self, knows_folders: bool) -> Round {
         if !knows_folders {
             attempt!(self.past.find_sent(self.account, &mut self.sent));
         }
@@ -186,7 +186,7 @@ impl<'a> Learner<'a> {
         Ok(Ok(()))
     }
 
-    async fn learn_past(&mut self) -> Outcome {
+    async fn learn_past(&mut self) -> Round {
         let (daemon, account, mut last_told) = (self.daemon, self.account, Instant::now());
         attempt!(self.past.list(&self.plan.period, &self.plan.handover));
         loop {

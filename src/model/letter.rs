@@ -18,11 +18,11 @@ const CUT_NOTE: &str = "\n(The email is too long, so a part is left out here.)\n
 const SAMPLE: &str = "Hello, the library book that you reserved is ready. You can collect it until Friday.";
 
 /// All that a model may learn of one mail.
-#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Letter(LetterRecord);
 
 /// What the store keeps of a letter while its mail waits.
-#[derive(Debug, Clone, Default, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct LetterRecord {
     from: String,

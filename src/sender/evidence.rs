@@ -167,7 +167,7 @@ impl Evidence {
     }
 }
 
-async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, spf::Outcome)> {
+async fn edge_spf(trace: &Trace, dns: &Dns<'_>) -> Option<(String, spf::Evaluation)> {
     let edge = trace.edge()?;
     let identity = spf::identity(trace.envelope.as_deref()?, &edge.helo)?;
     Some((domain::of(&identity).into(), spf::check(dns, edge.public_client()?, &identity, &edge.helo).await))

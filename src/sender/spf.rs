@@ -45,13 +45,13 @@ pub fn identity(envelope: &str, helo: &str) -> Option<String> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Outcome {
+pub struct Evaluation {
     pub check: Check,
     /// A record that was needed is missing, and may have been hidden by an ad-blocking resolver.
     pub has_gap: bool,
 }
 
-pub async fn check(dns: &Dns<'_>, client: IpAddr, identity: &str, helo: &str) -> Outcome {
+pub async fn check(dns: &Dns<'_>, client: IpAddr, identity: &str, helo: &str) -> Evaluation {
     let mut variables = Variables::new();
     variables.set_ip(&client);
     variables.set_sender(identity.as_bytes());
@@ -59,7 +59,7 @@ pub async fn check(dns: &Dns<'_>, client: IpAddr, identity: &str, helo: &str) ->
     let mut walk = Walk { dns, client, variables, lookups: 0, void_lookups: 0, has_gap: false };
     let check = walk.check_host(domain::of(identity)).await.unwrap_or_else(|error| error);
     // A forger can name a subdomain that has no record, so there only the resolver's own mark counts.
-    Outcome { check, has_gap: walk.has_gap || check == Check::None && dns.is_blocked(domain::of(identity)).await }
+    Evaluation { check, has_gap: walk.has_gap || check == Check::None && dns.is_blocked(domain::of(identity)).await }
 }
 
 /// Whether `domain` lets any server at all send for it.

@@ -98,11 +98,11 @@ impl Store {
     fn shrink_within(&self, patience: Duration) -> Result<()> {
         while self.has_deleted.get() {
             // These pages pass through the log too, so they go in steps that fit the reserve.
-            self.all("PRAGMA incremental_vacuum(1000)", [], |_| Ok(()))?;
+            let freed = self.all("PRAGMA incremental_vacuum(1000)", [], |_| Ok(()))?.len();
             if !self.empty_log(patience)? {
                 break;
             }
-            self.has_deleted.set(self.one("SELECT freelist_count > 0 FROM pragma_freelist_count", [])?);
+            self.has_deleted.set(freed == 1000);
         }
         Ok(())
     }

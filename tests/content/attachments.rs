@@ -35,7 +35,7 @@ fn an_invitation_says_what_when_and_where_once() {
         )),
     ]);
     rows[0].shows(
-        "[Invitation]\nWhat: Parents' evening\nWhen: Friday 2027-01-15 19:00 (W. Europe Standard Time) to Friday 2027-01-15 19:30 (UTC)\n\
+        "[Invitation]\nWhat: Parents' evening\nWhen: Friday 2027-01-15 19:00 (W. Europe Standard Time) to Friday 2027-01-15 19:30\n\
          Where: Room 4, first floor\nOrganiser: Lind, Eva\nBring a pen.\nAnd paper.",
     );
     assert_eq!(rows[0].get("text").matches("What:").count(), 1);

@@ -10,6 +10,7 @@ mod limits;
 mod pdf;
 mod prompt;
 mod properties;
+mod reading;
 mod screening;
 mod secrets;
 mod structure;
@@ -28,8 +29,10 @@ impl Row {
         self.0[key].as_str().unwrap()
     }
 
+    /// But for `first-contact`, which says nothing of the content.
     fn findings(&self) -> Vec<&str> {
-        self.0["findings"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect()
+        let names = self.0["findings"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+        names.filter(|name| *name != "first-contact").collect()
     }
 
     /// Each name, and whether it was read.

@@ -42,7 +42,7 @@ const PICTURE: &str = "q 300 0 0 100 50 450 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AH
 fn an_invoice_yields_its_amount_and_due_date() {
     let content = b"BT /F 11 Tf 50 700 Td [(T) 80 (otal) -300 (due)] TJ 200 0 Td (89,90 \\200) Tj -200 -14 Td (F\\344llig: 15.01.2027) Tj ET";
     let row = inspect(mail_with_pdf(1, "", content));
-    row.shows("[Attachment: invoice.pdf]\nTotal due 89,90 €\nFällig: 15.01.2027");
+    row.shows("[Attachment: invoice.pdf]\nTotal due | 89,90 €\nFällig: 15.01.2027");
     assert_eq!((row.attachments(), row.findings()), (vec![("invoice.pdf", true)], vec![]));
 }
 

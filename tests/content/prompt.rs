@@ -73,7 +73,7 @@ const OUTLOOK: &str = "From: Bob\nSent: Monday\nTo: Anna\nSubject: Plan\n\n";
 #[test]
 fn history_and_list_footers_are_trimmed_from_the_prompt_alone() {
     let reply = |text: String| letter().subject("Re: Plan").text(&text).bytes();
-    let post = "Yes, agreed. Shall we meet?\n\n______\nChoir mailing list\nTo unsubscribe, write to OLDEST";
+    let post = "Yes, agreed. Shall we meet?\n\n______\nChoir mailing list\nTo unsubscribe, write to OLDEST@lists.test";
     for row in inspect_all([
         reply(format!("Yes, agreed.\n\nOn Monday, Bob wrote:\n{}", long_quote("> "))),
         reply(format!("Yes, agreed.\n\n{OUTLOOK}{}", long_quote(""))),

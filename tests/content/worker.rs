@@ -59,10 +59,10 @@ fn about(process: Pid, file: &str) -> String {
 }
 
 #[test]
-fn the_worker_has_no_environment_and_is_confined() {
+fn the_worker_has_only_the_time_zone_in_its_environment_and_is_confined() {
     let reading = Reading::start();
     let worker = reading.worker();
-    assert_eq!(about(worker, "environ"), "");
+    assert_eq!(about(worker, "environ"), "TZ=UTC\0");
     assert!(about(worker, "status").contains("NoNewPrivs:\t1\nSeccomp:\t2\n"));
     let limits = about(worker, "limits").split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(limits.contains("Max open files 0 0") && limits.contains("Max address space 1073741824"), "{limits}");

@@ -23,8 +23,8 @@ fn each_block_is_one_line() {
 #[test]
 fn cells_of_a_row_share_a_line() {
     let html = "<table><tr><th>Item<th>Price<tr><td><p>Tea</p><td><td><table><tr><td><p>4.50</table></table>";
-    assert_eq!(visible(html), "Item Price\nTea 4.50");
-    assert_eq!(visible("<div style='display:flex'><div>Total</div><div>9</div></div>Thanks"), "Total 9\nThanks");
+    assert_eq!(visible(html), "Item | Price\nTea | | 4.50");
+    assert_eq!(visible("<div style='display:flex'><div>Total</div><div>9</div></div>Thanks"), "Total | 9\nThanks");
 }
 
 #[test]
@@ -77,7 +77,8 @@ fn relative_links_follow_the_base() {
 
 #[test]
 fn a_link_without_visible_text_is_left_out() {
-    let page = read("Hi <a href='http://a.test'><img alt=Logo></a><a href='http://b.test' style='color:#fff'>x</a>");
+    let page =
+        read("Hi <a href='http://a.test'><img alt=Icon width=24></a><a href='http://b.test' style='color:#fff'>x</a>");
     assert_eq!((&*page.visible, page.links.len()), ("Hi", 0));
 }
 

@@ -93,7 +93,7 @@ fn a_wrong_value_names_its_line_and_echoes_no_secret() {
 #[test]
 fn one_value_stands_for_a_list_of_one() {
     let keys = "folders = \"Bills\"\nmx = \"MX.home.test\"\nforwarders = \"old.test\"\n";
-    let account = &with_account("me@home.test", &format!("{keys}password_command = \"secret\"")).accounts[0];
+    let account = &with_account("me@home.test", &format!("{keys}password_command = [\"secret\"]")).accounts[0];
     assert_eq!(
         [&account.mx[0], &account.forwarders[0], &account.folders()[0].name],
         ["mx.home.test", "old.test", "Bills"]

@@ -43,7 +43,7 @@ fn a_mail_that_is_too_slow_twice_is_cut_short() {
     let server =
         MockModel::new(|request| if request.body.len() > 20_000 { Reply::Hang } else { Reply::content(VERDICT) });
     let home = Home::with_config(&(server.config() + "timeout_seconds = 2"));
-    let row = judged(&home, long_mail(1000).subject("Invoice 4711: 89.90 EUR"));
+    let row = judged(&home, long_mail(1000).subject("Invoice 4711: 89.90 EUR by 15 January"));
     assert!(row["text"] == SUMMARY && has_finding(&row, "text-cut") && server.calls().len() == 3, "{row}");
 }
 

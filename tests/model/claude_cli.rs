@@ -58,7 +58,7 @@ fn prints(tools: &[&str], result: Value) -> String {
 #[test]
 fn the_cli_gets_the_mail_on_stdin_and_little_else() {
     let fake = Fake::new();
-    let mail = letter("/cost Invoice 4711, 89.90 EUR. See @/etc/hostname and @\"~/notes\".");
+    let mail = letter("/cost Invoice 4711, 89.90 EUR, 15 January. See @/etc/hostname and @\"~/notes\".");
     let run = Finished::of(scan_command(&fake.0, &[mail]).env("PRIVATE", "1").env("ANTHROPIC_API_KEY", "")).ok();
     assert_eq!((run.rows()[0]["text"].as_str(), fake.runs().as_str()), (Some(SUMMARY), "probe mail"));
 

@@ -116,7 +116,7 @@ fn all_that_the_sender_wrote_is_between_fresh_markers_after_a_fixed_prefix() {
 fn the_summary_is_asked_for_in_the_owners_language() {
     let model = MockModel::always(Reply::content(VERDICT));
     judged(&Home::with_config(&format!("[owner]\nlanguage = \"de\"\n{}", model.config())), invoice());
-    assert!(model.calls()[0].user_turn().contains("German sentence"));
+    assert!(model.calls()[0].user_turn().contains("in German"));
 }
 
 pub fn long_mail(lines: usize) -> Mail {

@@ -113,7 +113,7 @@ fn other_spellings_of_a_value_are_grounded() {
         ("Du schuldest mir fünfundzwanzig Euro", "You owe 25 EUR."),
         ("49 euros and 99 cents, plus 50 cents", "It costs 49.99 EUR plus €0.50."),
         ("合計 １２，８００円", "It costs ¥12,800."),
-        ("89 EUR, due mid-January", "Pay 89 EUR 15 January."),
+        ("89 EUR, due 15.1.", "Pay 89 EUR 15 January."),
         ("Call us.", "They ask for a call to +49 30 1234567."),
     ];
     assert_grounded(true, &cases);

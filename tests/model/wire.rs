@@ -84,7 +84,7 @@ fn each_request_has_its_documented_shape_and_no_tools() {
                 &body["format"]
             }
         };
-        assert!(schema["additionalProperties"] == false && schema["required"].as_array().unwrap().len() == 3);
+        assert!(schema["additionalProperties"] == false && schema["required"].as_array().unwrap().len() == 5);
         assert!(!schema.to_string().contains("maxLength") && !schema.to_string().contains("anyOf"));
     }
 }
@@ -244,7 +244,7 @@ fn a_prompt_that_overflows_is_cut_until_it_fits() {
     ] {
         let server =
             MockModel::new(move |request| if request.body.len() > 9000 { overflow.clone() } else { reply(kind, &[]) });
-        let row = judged(&home(kind, &server), long_mail(1000).subject("Invoice 4711: 89.90 EUR"));
+        let row = judged(&home(kind, &server), long_mail(1000).subject("Invoice 4711: 89.90 EUR by 15 January"));
         assert!(row["text"] == SUMMARY && has_finding(&row, "text-cut"), "{kind}: {row}");
         assert!(server.calls().last().unwrap().user_turn().contains("Lastword"));
     }

@@ -54,10 +54,15 @@ fn the_reason_the_hidden_text_and_the_excerpt_are_labelled_and_set_apart() {
 }
 
 #[test]
-fn a_verified_sender_is_not_shown_in_green_on_suspicious_mail() {
-    let green = "class=\"verified\"";
-    assert!(Desk::new().digest(&[eve().entry()]).html().contains(green));
-    assert!(!Desk::new().alert(&[eve().suspected("payment", "Odd.").entry()]).html().contains(green));
+fn green_is_for_known_senders_whose_mail_raises_no_doubt() {
+    let (green, known) = ("class=\"known\"", || eve().history("known"));
+    assert!(Desk::new().digest(&[known().entry()]).html().contains(green));
+    for other in [eve(), eve().history("new"), known().finding("new-reply-to", "warning", None)] {
+        assert!(!Desk::new().digest(&[other.entry()]).html().contains(green));
+    }
+    let alert = Desk::new().alert(&[known().suspected("payment", "Odd.").entry()]);
+    assert!(!alert.html().contains(green));
+    assert_says(&alert, &["eve[at]evil[.]test"]);
 }
 
 #[test]

@@ -32,14 +32,20 @@ fn troubles_and_suspicious_mail_come_first_and_then_what_needs_action() {
         english.subject(),
         "[mailmoat] Digest: 1 problem, 4 mails, 1 suspicious, 1 needs action, 3 not yet checked, 2 alerts"
     );
-    assert_says(&english, &["model", "since 13 Dec, 22:30", "The key was refused.", "2 suspicious mails", "Wire it"]);
+    assert_says(
+        &english,
+        &["model", "since 13 Dec, 22:30", "The key was refused.", "Alerts", "2 more are not shown", "Wire it"],
+    );
     assert_says(&english, &["The model's reason", "Presses for a transfer.", "Consent form", "Dinner", "Sale"]);
     assert_says(&english, &["late[at]post[.]test", "Latecomer", "not yet checked", "2 more are not shown"]);
     assert_says(&english, &["Judged by some-model"]);
 
     let german = Desk::new().speaking("de".parse::<Language>().unwrap()).whole(&digest);
     assert!(german.subject().starts_with("[mailmoat] Digest: 1 Störung, 4 Mails, 1 verdächtig"), "{german:?}");
-    assert_says(&german, &["Montag, 14. Dezember, 20:00", "seit 13. Dez., 22:30", "Zu erledigen", "gesendet von"]);
+    assert_says(
+        &german,
+        &["Montag, 14. Dezember, 20:00", "seit 13. Dez., 22:30", "Zu erledigen", "office[at]school[.]test"],
+    );
 }
 
 #[test]
@@ -49,22 +55,25 @@ fn a_mail_has_its_sender_standing_subject_account_time_id_label_and_notes() {
         .profile("rule", json!({"label": "Class 4b"}))
         .profile("attachments", json!([{"name": "form.pdf", "read": true}]))
         .finding("reply-to-elsewhere", "note", Some("other[.]test"))]);
-    let digest = Desk::new().digest(&entries);
-    for phrase in ["Helen Okafor", "office[at]school[.]test", "Trip", "A summary.", "Class 4b", "form.pdf"] {
+    let digest = Desk::new().whole(&Digest { names_sources: true, ..of(&entries) });
+    for phrase in ["Helen Okafor", "office[at]school[.]test", "Trip", "A summary.", "Class 4b"] {
         assert_times(&digest, phrase, 1);
     }
-    assert_says(&digest, &["Replies go to another domain", "other[.]test", "09:12"]);
-    assert_says(&digest, &["sent by school[.]test", "bot[at]home[.]test", entries[0].id.short()]);
+    assert_says(&digest, &["Replies go to another domain", "other[.]test"]);
+    assert_says(&digest, &["bot[at]home[.]test", entries[0].id.short()]);
+    assert!(["form.pdf", "sent by school[.]test", "09:12"].iter().all(|phrase| digest.text().contains(phrase)));
+    assert_times(&Desk::new().digest(&entries), "bot[at]home[.]test", 0);
 }
 
 #[test]
 fn each_standing_has_its_words() {
     let says = |sample: Sample, words| assert_says(&Desk::new().digest(&[sample.entry()]), &[words]);
     let sample = || Sample::new("a@shop.test", "Hello");
-    says(sample().sender("standing", "owner"), "from you");
     says(sample().unverified(), "sender not confirmed");
     says(sample().sender("standing", "failed"), "not sent by shop[.]test");
-    says(sample().sender("witness", "provider"), "sent by shop[.]test, reported by provider");
+    let plain = |sample: Sample| Desk::new().digest(&[sample.entry()]).text();
+    assert!(plain(sample().sender("standing", "owner")).contains("from you"));
+    assert!(plain(sample().sender("witness", "provider")).contains("sent by shop[.]test, reported by provider"));
     says(Sample::new("", "").unverified(), "(no sender)");
     says(Sample::new("", "").unverified(), "(no subject)");
 }
@@ -100,7 +109,7 @@ fn a_thread_is_folded_under_its_most_pressing_topic_and_keeps_every_summary_and_
         reply("ben@post.test", "1@post.test").heading("message_id", "2@post.test").outcome("text", "Second."),
         reply("anna@post.test", "2@post.test").topic("action").outcome("text", "Third."),
     ]);
-    let digest = Desk::new().digest(&entries);
+    let digest = Desk::new().whole(&of(&entries));
     let id = |n: usize| entries[n].id.short();
     assert_says(&digest, &["Needs action", "First.", id(0), "Second.", id(2), "Third.", id(3), "Personal", id(1)]);
     assert_times(&digest, "Thread", 1);
@@ -127,7 +136,7 @@ fn a_forgery_joins_neither_the_thread_nor_the_list_of_the_sender_whom_it_names()
         assert_says(&digest, &[id(0), id(2), "Forged.", id(1)]);
         assert_says(&digest, &[id(2), "sender not confirmed", id(1)]);
         assert_times(&digest, "2 mails", 1);
-        assert_times(&digest, "sent by post[.]test", 1);
+        assert_eq!(digest.text().matches("sent by post[.]test").count(), 1);
     }
 }
 
@@ -136,7 +145,7 @@ fn a_stranger_who_joins_a_list_does_not_borrow_the_name_of_its_sender() {
     let post = |from| Sample::new(from, "Post").heading("list_id", "news.school.test");
     let entries = entries([post("office@school.test"), post("eve@evil.test")]);
     let (first, second) = (entries[0].id.short(), entries[1].id.short());
-    assert_says(&Desk::new().digest(&entries), &["sent by school[.]test", first, "sent by evil[.]test", second]);
+    assert_says(&Desk::new().digest(&entries), &["office[at]school[.]test", first, "eve[at]evil[.]test", second]);
 }
 
 #[test]
@@ -180,7 +189,7 @@ fn a_flood_is_counted_and_buries_nobody() {
     for flood in floods {
         let mut entries = entries((0..5000).map(|n| flood(n).topic("action")));
         entries.insert(2500, Sample::new("anna@post.test", "Dinner").entry());
-        let digest = Desk::new().digest(&entries);
+        let digest = Desk::new().whole(&of(&entries));
         assert_says(&digest, &["Dinner", "5000 mails", "Offer", "more are not shown", "mailmoat list"]);
         assert!(digest.html().len() < 20_000);
         let listed = [digest.text().into_bytes(), digest.attachments().remove(0).1].concat();
@@ -203,7 +212,7 @@ fn a_busy_sender_keeps_what_needs_action_on_top_and_every_id() {
     entries.push(Sample::new("ci@build.test", "Approve it").topic("action").entry());
     entries.push(Sample::new("news@shop.test", "Sale").topic("newsletter").entry());
     let digest = Desk::new().digest(&entries);
-    assert_says(&digest, &["Needs action", "Approve it", "Sale", "Mail in bulk", "Run 59"]);
+    assert_says(&digest, &["Open", "Approve it", "Sale", "Mail in bulk", "Run 59"]);
     let text = digest.text();
     assert!(entries.iter().all(|entry| text.contains(entry.id.short())));
 }
@@ -225,7 +234,7 @@ fn the_text_for_a_terminal_leaves_out_no_mail_and_no_finding() {
     let suspicious = notes.iter().fold(suspicious, |sample, kind| sample.finding(kind, "note", None));
     let mut entries = entries((0..1000).map(|n| Sample::new("spam@post.test", &format!("Offer {n}"))));
     entries.push(Entry { source: "inbox/new/1.eml".into(), ..suspicious.entry() });
-    let text = of(&entries).to_text(Language::default(), &Desk::new().now).unwrap();
+    let text = Digest { names_sources: true, ..of(&entries) }.to_text(Language::default(), &Desk::new().now).unwrap();
     assert!(entries.iter().all(|entry| text.contains(entry.id.short())));
     let mut notes = entries[1000].profile.findings().iter();
     assert!(notes.all(|note| text.contains(note.kind().sentence(Language::default()))));

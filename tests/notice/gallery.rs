@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mailmoat::config::{Config, Provider};
 use mailmoat::entry::Entry;
+use mailmoat::items::Agenda;
 use mailmoat::mail::MailId;
 use mailmoat::mail::RawMail;
 use mailmoat::notice::{Digest, Trouble};
@@ -104,6 +105,28 @@ fn busy_day(n: usize, language: Language) -> Entry {
     sample.heading("message_id", format!("{n}.20261214081200@postbox.test")).at(Provider::Fastmail).entry()
 }
 
+/// Of each 27 mails, 12 need action and 6 are from new senders.
+fn everyday(n: usize, language: Language) -> Entry {
+    const SENDERS: [[&str; 3]; 9] = [
+        ["Millbrook Primary School", "office@school.test", "Museum trip: consent form"],
+        ["Fernlight Internet", "billing@fernlight.test", "Your invoice 4711 for December"],
+        ["Parcelwise", "track@parcelwise.test", "Your parcel is on its way"],
+        ["Marta Keller", "marta@postbox.test", "Dinner on Saturday?"],
+        ["Praxis Dr. Aydin", "termine@praxis-aydin.test", "Terminerinnerung"],
+        ["The Garden Post", "news@gardenpost.test", "Time to prune, and five more jobs for December"],
+        ["Stadtwerke Lindau", "service@stadtwerke.test", "Ablesung Ihres Stromzählers"],
+        ["Codeharbor", "security@codeharbor.test", "Your sign-in code"],
+        ["Priya Nair", "priya@choir.test", "Rehearsals in January"],
+    ];
+    let ([name, address, subject], line) = (SENDERS[n % 9], SCRIPT[n % 9]);
+    let address = address.replace('@', &format!("{}@", n / 9));
+    let sample = Sample::new(&address, subject).heading("name", name).outcome("text", text_in(line, language));
+    let sample = sample.topic(line[1]).history(if n % 9 == 2 || n % 9 == 7 { "new" } else { "known" });
+    let amount = (n % 9 == 0).then_some(800);
+    if [0, 3, 4, 6].contains(&(n % 9)) { sample.due(&format!("2026-12-{}", 15 + n % 14), amount) } else { sample }
+        .entry()
+}
+
 fn save(name: &str, notice: &Received) {
     let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("notices");
     std::fs::create_dir_all(&folder).unwrap();
@@ -117,15 +140,21 @@ fn save(name: &str, notice: &Received) {
 #[tokio::test]
 async fn the_sample_inbox_makes_a_digest_and_alerts() {
     for (language, code) in [(Language::default(), "en"), ("de".parse::<Language>().unwrap(), "de")] {
-        let desk = Desk::new().speaking(language);
+        let desk = Desk::new().speaking(language).taking_commands(BOT);
         let (suspicious, ordinary): (Vec<_>, Vec<_>) =
             inbox(language).await.into_iter().partition(|(entry, _)| entry.is_suspicious());
         let mut entries: Vec<_> = ordinary.into_iter().map(|(entry, _)| entry).collect();
 
         let five = [0, 2, 3, 4, 5].map(|n| entries[n].clone());
-        let digest = desk.whole(&Digest { entries: &five, alert_count: 1, ..Digest::default() });
-        assert_says(&digest, &[text_in(SCRIPT[0], language), "school[.]test", text_in(SCRIPT[2], language)]);
+        let digest = desk.digest(&five);
+        assert_says(&digest, &["18", text_in(SCRIPT[0], language), text_in(SCRIPT[2], language)]);
         save(&format!("digest-5-{code}"), &digest);
+        for (count, name) in [(27, "27"), (200, "200")] {
+            let week: Vec<_> = (0..count).map(|n| everyday(n, language)).collect();
+            let agenda = Agenda::of_entries(&week, &desk.now);
+            let parts = desk.parts(&Digest { entries: &week, agenda: Some(&agenda), ..Digest::default() });
+            save(&format!("digest-{name}-{code}"), &parts[0]);
+        }
 
         entries.extend((0..80 - entries.len()).map(|n| busy_day(n, language)));
         let waiting = [Sample::new("uwe@sommer-familie.test", "Glühwein").unverified().waiting()];

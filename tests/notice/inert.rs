@@ -34,7 +34,7 @@ fn notices_full_of(text: &str, desk: &Desk) -> (Vec<Received>, Vec<Entry>) {
 /// Where the HTML's links go. Fails on any element or attribute that the templates do not use.
 fn links(notice: &Received) -> Vec<String> {
     const ELEMENTS: &str = "html head meta title style body div p h1 h2 h3 b i bdi br small span code blockquote table tbody tr th td ul li a";
-    const ATTRIBUTES: &str = "lang charset name content class dir href";
+    const ATTRIBUTES: &str = "lang charset name content class id dir href";
     let page = Html::parse_document(&notice.html());
     let elements: Vec<_> = page.root_element().descendent_elements().map(|element| element.value()).collect();
     for element in &elements {

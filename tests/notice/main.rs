@@ -7,5 +7,6 @@ mod alerts;
 mod digests;
 mod gallery;
 mod inert;
+mod items;
 mod mime;
 mod sample;

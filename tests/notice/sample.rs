@@ -221,7 +221,17 @@ pub fn raw(bytes: impl Into<Vec<u8>>) -> RawMail {
 pub fn both(notice: &Received) -> [String; 2] {
     let page = scraper::Html::parse_document(&notice.html());
     let body = page.select(&scraper::Selector::parse("body").unwrap()).next().unwrap();
-    [notice.text(), body.text().collect::<String>().replace('\u{a0}', " ")]
+    [notice.text(), read(body).replace('\u{a0}', " ")]
+}
+
+/// The HTML shows no IDs, so each entry's is put after it, where the plain part has it.
+fn read(element: scraper::ElementRef) -> String {
+    let text = element.children().map(|child| {
+        scraper::ElementRef::wrap(child)
+            .map_or_else(|| child.value().as_text().map_or_default(|text| text.to_string()), read)
+    });
+    let id = element.attr("id").filter(|_| element.value().name() == "div");
+    text.chain(id.map(|id| format!(" {} ", &id[1..]))).collect()
 }
 
 /// Both parts hold all of `phrases`, in this order.

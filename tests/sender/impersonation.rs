@@ -214,7 +214,7 @@ fn replies_that_go_elsewhere_are_noted() {
     cases.add_verified(&mail("a@shop.test", "a@shop.test, x@other.test"), "reply-to-elsewhere");
     cases.add_verified(&mail("a@shop.test", "x@home.example"), "reply-to-elsewhere");
     cases.add_verified(&mail("a@shop.test", "x@h0me.test"), "lookalike-domain reply-to-elsewhere");
-    cases.add_verified(&mail("a@school.test", "a@school.example"), "lookalike-domain reply-to-elsewhere");
+    cases.add_verified(&mail("a@school.test", "a@school.example"), "lookalike-domain new-reply-to");
     cases.check();
 }
 
@@ -230,7 +230,7 @@ fn a_link_alerts_only_if_it_misuses_a_known_domain() {
         ("shop.test", "Sign in", "h0me.test", "deceptive-link"),
         ("gmail.com", "https://gmail.com/login", "evil.test", "deceptive-link"),
         ("shop.test", "www.shop.test", "click.tracker.test", "mismatched-link"),
-        ("school.test", "www.school.test", "click.tracker.test", "mismatched-link"),
+        ("school.test", "www.school.test", "click.tracker.test", ""),
         ("shop.test", "school.test", "www.school.test", ""),
         ("shop.test", "owner@home.test", "shop.test", ""),
         ("shop.test", "report.pdf, Node.js, v1.2", "files.test", ""),

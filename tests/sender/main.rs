@@ -104,7 +104,9 @@ impl Cases {
 }
 
 fn outcome(row: &Value) -> String {
-    let words = std::iter::once(&row["sender"]["standing"]).chain(row["findings"].as_array().unwrap());
+    let words = std::iter::once(&row["sender"]["standing"])
+        .chain(row["findings"].as_array().unwrap())
+        .filter(|word| *word != "first-contact");
     words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
 }
 

@@ -166,3 +166,20 @@ impl std::fmt::Debug for Received {
         writeln!(f, "Subject: {}\n{}", self.subject(), self.text())
     }
 }
+
+impl Received {
+    /// The subject of the mail that this notice's link for `verb` writes.
+    pub fn command(&self, verb: &str) -> String {
+        let html = self.html();
+        let (_, link) =
+            html.split_once(&format!("?subject=mailmoat%20{verb}%20")).expect("the notice has no such link");
+        format!("mailmoat {verb} {}", link.split('"').next().unwrap().replace("%20", " "))
+    }
+
+    /// An answer to it, with the notice quoted below `text`.
+    pub fn reply(&self, from: &str, text: &str) -> Mail {
+        let quoted: String = self.text().lines().map(|line| format!("> {line}\n")).collect();
+        let mail = Mail::from(from).subject(&format!("AW: {}", self.subject()));
+        mail.header("In-Reply-To", self.header("Message-ID").unwrap().trim()).text(&format!("{text}\n\n{quoted}"))
+    }
+}

@@ -6,7 +6,7 @@
 mod server;
 
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::value::MapAccessDeserializer;
@@ -34,7 +34,6 @@ pub struct Account {
     #[serde(default, deserialize_with = "imap_url")]
     imap: Option<ServerUrl>,
     password_file: Option<PathBuf>,
-    #[serde(default, deserialize_with = "command")]
     password_command: Option<Vec<String>>,
     oauth: Option<OAuthTable>,
     ca_file: Option<PathBuf>,
@@ -189,7 +188,6 @@ pub struct Smtp {
     url: Option<ServerUrl>,
     user: Option<String>,
     pub password_file: Option<PathBuf>,
-    #[serde(default, deserialize_with = "command")]
     password_command: Option<Vec<String>>,
     ca_file: Option<PathBuf>,
     pin_sha256: Option<Fingerprint>,
@@ -292,15 +290,6 @@ fn url_for<'de, D: Deserializer<'de>>(
 ) -> Result<Option<ServerUrl>, D::Error> {
     let url = ServerUrl::deserialize(input)?;
     if url.protocol == protocol { Ok(Some(url)) } else { Err(D::Error::custom(wrong)) }
-}
-
-/// No shell runs, so a command line in one text would be taken for a program's name.
-fn command<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D::Error> {
-    let words: Vec<String> = one_or_many(input)?;
-    if matches!(&*words, [line] if line.contains(' ') && !Path::new(line).is_file()) {
-        return Err(D::Error::custom("this value must be a program and its arguments, such as [\"pass\", \"mail\"]"));
-    }
-    Ok(Some(words))
 }
 
 fn scopes<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Vec<String>>, D::Error> {

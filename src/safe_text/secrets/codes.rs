@@ -195,13 +195,10 @@ impl<'a> Reading<'a> {
 
     /// "Code" is settled by its company: "promo code" names a reference, and "your code" in a mail on signing in a secret.
     fn label(&self, at: usize) -> Option<Label> {
+        let names_a_reference =
+            |word: &Word| word.label() == Some(Label::Reference) && !QUALIFIERS.lists(&word.core().to_lowercase());
         match self.word(at).label()? {
-            Label::Code
-                if self.before(at, 1).label() == Some(Label::Reference)
-                    && !QUALIFIERS.lists(&self.before(at, 1).core().to_lowercase()) =>
-            {
-                Some(Label::Reference)
-            }
+            Label::Code if (1..=2).any(|back| names_a_reference(self.before(at, back))) => Some(Label::Reference),
             Label::Code if self.is_about_signing_in(at) => Some(Label::Secret),
             label => Some(label),
         }

@@ -7,7 +7,7 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use unicode_security::skeleton;
 
 /// Letters that Unicode's table of confusables leaves alone: small capitals, and Greek and Cyrillic near-misses.
-const NEAR_MISSES: (&str, &str) = ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢηпτεκμиðƅ", "abcdefghijklmnopqrstuvwyznntekundb");
+const NEAR_MISSES: (&str, &str) = ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢηпτεκμиИðƅ", "abcdefghijklmnopqrstuvwyznntekunndb");
 /// Counted after normalising, which can make eighteen letters of one. No name or domain is longer.
 const SHAPE_CHARS: usize = 300;
 /// Enough for a name that is spelled out letter by letter.
