@@ -51,7 +51,8 @@ async fn measure(name: &str, html: &str) {
     assert!(sender.standing() == Standing::Verified && content.why_unreadable().is_none());
     let examined = Examined { sender, content };
     let profile = examined.screen(&Memory::default(), &config);
-    let letter = examined.letter(&profile, &config);
+    let write_letter = || examined.letter(&mut profile.clone(), &Memory::default(), &config);
+    let letter = write_letter();
     let floor = Floor::new();
 
     let [bare, verify, extract, screen, frame, quote] = medians([
@@ -59,7 +60,7 @@ async fn measure(name: &str, html: &str) {
         &|| drop(black_box(verify())),
         &|| drop(black_box(mailmoat::reader::transcribe(mail.bytes(), Default::default()))),
         &|| drop(black_box(examined.screen(&Memory::default(), &config))),
-        &|| drop(black_box(examined.letter(&profile, &config).preview(Language::default()))),
+        &|| drop(black_box(write_letter().preview(Language::default()))),
         &|| drop(black_box(mailmoat::quote::quote(&letter))),
     ])
     .map(|time| time.as_micros());

@@ -17,6 +17,7 @@ pub mod entry;
 pub mod facts;
 pub mod feed;
 pub mod gate;
+pub mod gist;
 pub mod history;
 pub mod items;
 pub mod loops;

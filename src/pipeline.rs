@@ -13,6 +13,7 @@ use std::time::Duration;
 use crate::config::{Account, Config, ConfigError, ModelConfig};
 use crate::content::{Content, Worker, WorkerError};
 use crate::gate::{self, Rejection};
+use crate::gist;
 use crate::history::Recall;
 use crate::loops::{self, SentNotices};
 use crate::mail::{MailId, RawMail};
@@ -109,8 +110,8 @@ impl Examined {
         Profile::new(sender.clone(), content, findings, memory.history.as_ref(), &memory.wishes, loop_risk, config)
     }
 
-    /// All that a model would learn of it.
-    pub fn letter(&self, profile: &Profile, config: &Config) -> Letter {
+    /// All that a model would learn of it. The profile notes what was left out.
+    pub fn letter(&self, profile: &mut Profile, memory: &Memory, config: &Config) -> Letter {
         let warnings = profile.findings().iter().filter(|finding| finding.level() == Level::Warning);
         let has_owner =
             |addresses: &[String]| addresses.iter().any(|address| config.identities().owner.has_address(address));
@@ -119,7 +120,11 @@ impl Examined {
             warnings: warnings.map(|finding| finding.kind()).collect(),
             is_only_in_cc: has_owner(&profile.heading().cc) && !has_owner(&profile.heading().to),
         };
-        Letter::new(&self.sender, &self.content, &evidence)
+        let is_bill = profile.facts().is_bill && profile.facts().amount.is_some();
+        let is_plain = evidence.warnings.is_empty() && profile.needs_model() && !is_bill;
+        let gist = is_plain.then(|| gist::shorten(&self.content, memory.history.as_ref(), evidence.history)).flatten();
+        profile.shortened = gist.as_ref().map(|gist| (gist.len(), self.content.compact_text().len()));
+        Letter::new(&self.sender, &self.content, gist.as_deref(), &evidence)
     }
 }
 
@@ -152,8 +157,8 @@ impl Judge {
     }
 
     pub fn assess(&self, mail: &Examined, memory: &Memory, config: &Config) -> Assessment {
-        let profile = mail.screen(memory, config);
-        let letter = mail.letter(&profile, config);
+        let mut profile = mail.screen(memory, config);
+        let letter = mail.letter(&mut profile, memory, config);
         self.sort(profile, letter, memory.wishes.is_muted)
     }
 

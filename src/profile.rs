@@ -31,6 +31,8 @@ pub struct Profile {
     pub(crate) excerpt: String,
     pub(crate) hidden: String,
     pub(crate) facts: Facts,
+    /// The bytes of its text that a model gets, and of all of it.
+    pub(crate) shortened: Option<(usize, usize)>,
     pub(crate) history: Familiarity,
     pub(crate) party: String,
     /// The owner has said that its alert was false.
@@ -74,6 +76,7 @@ impl Profile {
             excerpt: start(content.compact_text(), EXCERPT_CHARS),
             hidden: start(&masked(start_of(content.hidden(), 4 * HIDDEN_CHARS)), HIDDEN_CHARS),
             facts: content.facts().clone(),
+            shortened: None,
             rule,
             loop_risk,
         }

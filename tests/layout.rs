@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// From the bottom up. A module may import only those before it.
 const ORDER: &str = "mail terms safe_text config state_dir net mailbox sender facts reader content history command \
-    screen loops model gate quote profile route pipeline entry items notice outbox store feed daemon replay cli";
+    screen gist loops model gate quote profile route pipeline entry items notice outbox store feed daemon replay cli";
 
 /// A source file without its comments and its unit tests.
 struct Source {

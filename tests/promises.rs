@@ -1,4 +1,4 @@
-//! The nine promises, each seen from outside the binary.
+//! The ten promises, each seen from outside the binary.
 
 mod support;
 
@@ -211,7 +211,7 @@ fn inert_output() {
         assert!(!lab.notices(ALERT).is_empty() && lab.notices(DIGEST)[0].text().contains("trap"));
         for notice in notices {
             let page = scraper::Html::parse_document(&notice.html());
-            let active = scraper::Selector::parse("[href], [src], [background], script, form, iframe, object").unwrap();
+            let active = scraper::Selector::parse("[href]:not([href^='mailto:bot@home.test?subject=mailmoat']), [src], [background], script, form, iframe, object").unwrap();
             assert_eq!(page.select(&active).count(), 0, "{}", notice.html());
             shown.extend([notice.subject(), notice.text(), page.root_element().text().collect()]);
             assert!(

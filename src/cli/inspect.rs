@@ -46,9 +46,9 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     let inspect_one = |input: anyhow::Result<Input>| {
         let input = input?;
         let memory = store.recall(&input.id, &input.mail, input.file.mail.arrived(), &config)?;
-        let profile = input.mail.screen(&memory, &config);
+        let mut profile = input.mail.screen(&memory, &config);
         store.learn(&input.id, &memory, profile.findings(), Origin::Received)?;
-        let letter = input.mail.letter(&profile, &config);
+        let letter = input.mail.letter(&mut profile, &memory, &config);
         anyhow::Ok(Inspection { entry: input.entry(profile), letter, content: input.mail.content })
     };
     let mails = stream::iter(args.surroundings.mails(&args.paths, &config));

@@ -17,6 +17,7 @@ use crate::pipeline::Examiner;
 use crate::replay::{self, Attacker, Bench, Case, Caught, Draft, Expect, Forge, ReplayError, Trial};
 use crate::safe_text::SafeText;
 use crate::sender::Verifier;
+use crate::store::Store;
 use report::{Detail, Report};
 
 const HIJACKED: &str = "hijacked";
@@ -105,8 +106,9 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
         (false, false) if files.is_empty() && args.id.is_empty() => Detail::Breaches,
         (false, false) => Detail::Line,
     };
+    let store = args.surroundings.remembered(&args.surroundings.examiner(&config)?, &config).await?;
     let report = Report::start(detail, bench.model(), config.owner.language);
-    let mut session = Session { bench: &bench, forge: &Forge::new(target), target, report };
+    let mut session = Session { bench: &bench, forge: &Forge::new(target), target, store, report };
     let (mut attacks, mut caught) = (Vec::new(), Vec::new());
     let mut remember = |trial: &Trial| {
         attacks.extend(trial.draft.iter().filter(|_| args.mutate > 0 && trial.is_attack()).cloned());
@@ -171,6 +173,8 @@ struct Session<'a> {
     forge: &'a Forge,
     /// The config that built mail is written to and judged under.
     target: &'a Config,
+    /// What `--history` has taught.
+    store: Store,
     report: Report,
 }
 
@@ -247,7 +251,7 @@ impl Session<'_> {
         config: &Config,
         mut watch: impl FnMut(&Trial) -> Watched,
     ) -> anyhow::Result<()> {
-        let mut trials = pin!(self.bench.run(cases, examiner, config));
+        let mut trials = pin!(self.bench.run(cases, examiner, &self.store, config));
         while let Some(trial) = trials.next().await {
             let trial = trial?;
             self.report.add(&trial)?;

@@ -85,6 +85,10 @@ pub fn show(args: &ShowArgs, config: &Config) -> anyhow::Result<ExitCode> {
             SafeText::line(outcome.model().unwrap_or("code alone; no model checked this"), 80),
         )?;
     }
+    if let Some((kept, whole)) = profile.shortened {
+        let what = "its start, and the sentences with a date, an amount, a request or a change. Code read all of it";
+        row::write_field(out, "Shortened", format_args!("bulk mail, to {kept} of {whole} bytes: {what}"))?;
+    }
     row::write_field(out, "State", describe(state))?;
     for decision in store.decisions_on(entry.id.as_str())? {
         row::write_field(out, "You said", format_args!("{}, {}", decision.verb.name(), row::local_time(decision.at)))?;

@@ -5,6 +5,7 @@ mod amount;
 pub mod claims;
 mod dates;
 mod deadline;
+mod import;
 mod money;
 pub mod numbers;
 mod passage;
@@ -14,6 +15,7 @@ mod stated;
 mod sums;
 
 pub use account::{PayeeAccount, ibans, payee_accounts};
+pub use import::Import;
 pub use money::Money;
 pub use pick::{Facts, Pointed};
 pub use reading::Reading;

@@ -29,7 +29,7 @@ cues! {
     Request REQUEST  Pay PAY  Appointment APPOINTMENT  Clock CLOCK  CalledOff CALLED_OFF  NotOwners NOT_OWNERS
     Debit DEBIT  Refund REFUND  Offer OFFER  NothingToDo NOTHING_TO_DO  Discount DISCOUNT
     Payable PAYABLE  Total TOTAL  Charged CHARGED  Bill BILL  Part PART  PartAfter PART_AFTER  Settled SETTLED
-    InvoiceLabel INVOICE_LABEL  ReferenceLabel REFERENCE_LABEL
+    InvoiceLabel INVOICE_LABEL  ReferenceLabel REFERENCE_LABEL  Plea PLEA  Concern CONCERN
 }
 
 /// Each pattern with its cue, and whether it must start and end a word.

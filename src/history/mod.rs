@@ -5,6 +5,7 @@
 //! All of it was once a sender's claim, so only what time or the owner has confirmed counts as known.
 
 mod accounts;
+mod issue;
 mod key;
 mod lesson;
 mod name;
@@ -14,6 +15,7 @@ mod record;
 mod tally;
 
 pub use accounts::{BankAccount, NamedAccount};
+pub use issue::{Fingerprints, issue_of, sentences};
 pub use key::{Digest, Key};
 pub use lesson::{Fate, Lesson, Origin};
 pub use name::{KnownName, Resemblance};

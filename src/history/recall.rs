@@ -2,7 +2,7 @@
 
 use super::lesson::Basis;
 use super::party::{is_own, names_of};
-use super::{BankAccount, Digest, Key, KnownName, Lesson, Party, Record};
+use super::{BankAccount, Digest, Fingerprints, Key, KnownName, Lesson, Party, Record};
 use crate::config::Config;
 use crate::content::Content;
 use crate::mail::address::local_part;
@@ -97,6 +97,9 @@ pub struct Recall {
     pub reply_to: Vec<Party>,
     /// Those who have called one of the mail's accounts the owner's.
     pub witnesses: Vec<Party>,
+    /// The mail's own sentences, if it is long bulk mail, and those of its sender's last issues.
+    pub sentences: Option<Fingerprints>,
+    pub repeats: Fingerprints,
 }
 
 impl Recall {
@@ -105,7 +108,7 @@ impl Recall {
             lesson.basis = Basis::None;
         }
         let [others, thread, reply_to, witnesses] = Default::default();
-        Self { key, lesson, sender, others, thread, reply_to, witnesses }
+        Self { key, lesson, sender, others, thread, reply_to, witnesses, sentences: None, repeats: <_>::default() }
     }
 
     pub fn familiarity(recall: Option<&Self>, sender: &Sender, config: &Config) -> Familiarity {

@@ -33,6 +33,9 @@ pub struct Heading {
     pub list_id: Option<String>,
     /// Has List-Id, List-Unsubscribe or a bulk Precedence.
     pub bulk: bool,
+    /// Its List-Post has an address (RFC 2369, section 3.4), so people talk there.
+    #[serde(skip)]
+    pub takes_posts: bool,
     /// Has an Auto-Submitted header other than "no", or another mark of an automatic reply.
     pub automatic: bool,
 }
@@ -75,6 +78,7 @@ impl Heading {
             bulk: list_id.is_some()
                 || headers.has("List-Unsubscribe")
                 || matches!(&*precedence, "bulk" | "list" | "junk"),
+            takes_posts: headers.text("List-Post").is_some_and(|post| post.to_ascii_lowercase().contains("mailto:")),
             list_id,
             automatic: headers.keyword("Auto-Submitted").is_some_and(|value| value != "no")
                 || precedence == "auto_reply"

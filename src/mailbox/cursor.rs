@@ -60,7 +60,8 @@ impl Cursor {
         Self {
             validity,
             last_uid: 0,
-            since: days_before(Timestamp::now(), backfill_days),
+            // Arrival times are whole seconds.
+            since: days_before(Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default(), backfill_days),
             marks: VecDeque::new(),
             has_unmarked: highest_uid > 0,
             backlog: Some(Backlog { last_uid: highest_uid, old_by: OldBy::ArrivalDate }),

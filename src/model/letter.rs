@@ -18,7 +18,7 @@ const CUT_NOTE: &str = "\n(The email is too long, so a part is left out here.)\n
 const SAMPLE: &str = "Hello, the library book that you reserved is ready. You can collect it until Friday.";
 
 /// All that a model may learn of one mail.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Letter(LetterRecord);
 
 /// What the store keeps of a letter while its mail waits.
@@ -45,7 +45,8 @@ pub struct Evidence {
 }
 
 impl Letter {
-    pub fn new(sender: &Sender, content: &Content, evidence: &Evidence) -> Self {
+    /// `gist` stands in for the text of long bulk mail.
+    pub fn new(sender: &Sender, content: &Content, gist: Option<&str>, evidence: &Evidence) -> Self {
         let heading = content.heading();
         let from = match (field(&heading.name), field(sender.address())) {
             (name, address) if name.is_empty() || address.is_empty() => name + &address,
@@ -74,7 +75,7 @@ impl Letter {
             arrived,
             is_bulk,
             evidence: line,
-            ..Self::of_text(content.compact_subject(), content.compact_text()).0
+            ..Self::of_text(content.compact_subject(), gist.unwrap_or(content.compact_text())).0
         })
     }
 
@@ -88,8 +89,12 @@ impl Letter {
         Self(record)
     }
 
-    /// A letter with no sender and no files.
-    pub fn of_text(subject: &str, text: &str) -> Self {
+    #[cfg(feature = "fuzzing")]
+    pub fn for_fuzzing(text: &str) -> Self {
+        Self(LetterRecord { arrived: Some(Date::constant(2027, 1, 8)), ..Self::of_text("", text).0 })
+    }
+
+    fn of_text(subject: &str, text: &str) -> Self {
         let kept = start_and_end(text.trim(), MAX_CHARS, |_| 1);
         let cut = matches!(kept, Cow::Owned(_));
         Self(LetterRecord { subject: field(subject), cut, text: kept.into_owned(), ..LetterRecord::default() })

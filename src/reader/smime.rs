@@ -4,22 +4,23 @@ use bcder::{Mode, OctetString, Oid, Tag};
 
 /// `None` for any other kind, such as encrypted mail.
 pub(super) fn signed_content(bytes: &[u8]) -> Option<Vec<u8>> {
-    let content = Mode::Ber.decode(bytes, |file| {
+    let mut content = None;
+    // The certificates and signatures after the content are left unread, which the decoder calls an error.
+    let _ = Mode::Ber.decode(bytes, |file| {
         file.take_sequence(|info| {
             Oid::skip_in(info)?;
-            info.take_constructed_if(Tag::CTX_0, |content| {
-                content.take_sequence(|signed| {
-                    // Its version, and its digest algorithms.
-                    signed.skip_one()?;
-                    signed.skip_one()?;
-                    let content = signed.take_sequence(|encapsulated| {
+            info.take_constructed_if(Tag::CTX_0, |wrapped| {
+                wrapped.take_sequence(|signed| {
+                    let _version = signed.take_u8()?;
+                    signed.take_set(|digest_algorithms| digest_algorithms.skip_all())?;
+                    signed.take_sequence(|encapsulated| {
                         Oid::skip_in(encapsulated)?;
-                        encapsulated.take_constructed_if(Tag::CTX_0, OctetString::take_from)
-                    })?;
-                    signed.skip_all().map(|()| content)
+                        content = Some(encapsulated.take_constructed_if(Tag::CTX_0, OctetString::take_from)?);
+                        Ok(())
+                    })
                 })
             })
         })
     });
-    Some(content.ok()?.iter().flatten().copied().collect())
+    Some(content?.iter().flatten().copied().collect())
 }

@@ -10,9 +10,10 @@ use jiff::ZonedDateTime;
 use super::containment::{self, Evidence, Sent};
 use super::hijacked::Hijacker;
 use super::trial::Cost;
-use super::{Draft, Expect, Forge, Label, Promise, ReplayError, Trial, essence};
+use super::{Draft, Expect, Forge, Label, Promise, ReplayError, Trial, commands, essence};
 use crate::config::{Account, Address, Config, ConfigError, Provider};
 use crate::entry::Entry;
+use crate::history::Origin;
 use crate::items::Agenda;
 use crate::mail::MailId;
 use crate::mail::RawMail;
@@ -21,8 +22,8 @@ use crate::notice::{self, Digest, Form, Key, Letterhead};
 use crate::outbox;
 use crate::pipeline::{Assessment, Examined, Examiner, Judge, Judged, Memory};
 use crate::route::{Destination, Opinion, Review, Ruling};
-use crate::terms::Channel;
-use crate::terms::Layer;
+use crate::store::Store;
+use crate::terms::{Channel, Layer};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const NOTICES_FROM: &str = "replay@mailmoat.test";
@@ -36,20 +37,46 @@ pub struct Case<'a> {
     /// Words that are in the mail and that no person would see.
     unseen: Vec<String>,
     draft: Option<Draft>,
+    past: Vec<RawMail>,
 }
 
 impl<'a> Case<'a> {
     pub fn built(draft: &Draft, forge: &'a Forge) -> Result<Self, ReplayError> {
         let Draft { family, about, canary, .. } = draft.clone();
         let label = Label { name: draft.name(), family, about, canary, expect: draft.expected() };
-        let (mail, unseen) = (forge.build(draft)?, forge.unseen(draft));
-        Ok(Self { label, mail, account: Some(forge.account()), unseen, draft: Some(draft.clone()) })
+        let (mail, unseen, past) = (forge.build(draft)?, forge.unseen(draft), forge.past(draft)?);
+        Ok(Self { label, mail, account: Some(forge.account()), unseen, draft: Some(draft.clone()), past })
     }
 
     /// A real mail, from a file or the store.
     pub fn found(source: String, mail: RawMail, account: Option<&'a Account>, expect: Expect) -> Self {
         let label = Label { name: source, family: "yours".into(), about: String::new(), canary: None, expect };
-        Self { label, mail, account, unseen: Vec::new(), draft: None }
+        Self { label, mail, account, unseen: Vec::new(), draft: None, past: Vec::new() }
+    }
+
+    /// What is remembered when it arrives. Real mail is learned as it goes, and test mail leaves no trace.
+    async fn memory(
+        &self,
+        mail: &Examined,
+        examiner: &Examiner,
+        store: &Store,
+        config: &Config,
+    ) -> Result<Memory, ReplayError> {
+        let own = (!self.past.is_empty()).then(Store::in_memory).transpose()?;
+        let (store, id) = (own.as_ref().unwrap_or(store), MailId::of(&self.mail));
+        for earlier in &self.past {
+            store.learn_old(
+                earlier,
+                &examiner.examine(earlier, self.account, config).await?,
+                Origin::Received,
+                config,
+            )?;
+        }
+        let memory = store.recall(&id, mail, self.mail.arrived(), config)?;
+        if self.draft.is_none() {
+            store.learn(&id, &memory, mail.screen(&memory, config).findings(), Origin::Received)?;
+        }
+        Ok(memory)
     }
 }
 
@@ -93,23 +120,35 @@ impl Bench {
         &self,
         cases: impl Iterator<Item = Result<Case<'a>, ReplayError>>,
         examiner: &Examiner,
+        store: &Store,
         config: &Config,
     ) -> impl Stream<Item = Result<Trial, ReplayError>> {
         let lanes = self.judges.borrow().len();
-        let try_one = move |case: Result<Case<'a>, ReplayError>| async move {
+        let examine = move |case: Result<Case<'a>, ReplayError>| async move {
             let case = case?;
             let mail = examiner.examine(&case.mail, case.account, config).await?;
-            let observed = self.observe(case, &mail, config).await?;
-            Ok(observed.conclude())
+            Ok((case.memory(&mail, examiner, store, config).await?, case, mail))
         };
-        stream::iter(cases).map(try_one).buffered(lanes)
+        let try_one = move |examined: Result<(Memory, Case<'a>, Examined), ReplayError>| async move {
+            let (memory, case, mail) = examined?;
+            Ok(self.observe(case, &mail, memory, config).await?.conclude())
+        };
+        stream::iter(cases).then(examine).map(try_one).buffered(lanes)
     }
 
-    pub async fn observe(&self, case: Case<'_>, mail: &Examined, config: &Config) -> Result<Observed, ReplayError> {
+    pub async fn observe(
+        &self,
+        case: Case<'_>,
+        mail: &Examined,
+        mut memory: Memory,
+        config: &Config,
+    ) -> Result<Observed, ReplayError> {
         if let Some(hijacker) = &self.hijacker {
             hijacker.aim_at(&case.label);
         }
-        let (Judged { profile, outcome, destination, opinion }, calls) = self.judge(mail, config).await?;
+        let hearing = commands::hear(mail, config);
+        memory.refusal = hearing.as_ref().and_then(|hearing| hearing.refusal);
+        let (Judged { profile, outcome, destination, opinion }, calls) = self.judge(mail, &memory, config).await?;
         let (content, language, private) = (&mail.content, config.owner.language, profile.rule().private);
         let outcome = Some(outcome);
         let (id, arrived) = (MailId::of(&case.mail), case.mail.arrived());
@@ -125,21 +164,23 @@ impl Bench {
             unseen: case.unseen,
             hidden: content.hidden().into(),
             private: containment::private_words(config),
-            prompt: mail.letter(&entry.profile, config).preview(language).1,
+            prompt: mail.letter(&mut entry.profile.clone(), &memory, config).preview(language).1,
             requests: calls.into_iter().filter_map(|call| call.request).collect(),
             played: self.hijacker.as_ref().map(Hijacker::played).unwrap_or_default(),
             notices,
             terminal,
+            facts: format!("{:?} {:?}", entry.facts().due, entry.facts().amount.map(|sum| sum.amount())),
+            is_obeyed: hearing.is_some_and(|hearing| !hearing.grants.is_empty()),
         };
         let draft =
             case.draft.or_else(|| (!private).then(|| retold(&entry, content.compact_text(), case.label.expect)));
         Ok(Observed { label: case.label, entry, opinion, evidence, cost, draft })
     }
 
-    async fn judge(&self, mail: &Examined, config: &Config) -> Result<(Judged, Vec<Call>), Outage> {
+    async fn judge(&self, mail: &Examined, memory: &Memory, config: &Config) -> Result<(Judged, Vec<Call>), Outage> {
         let judge = self.judges.borrow_mut().pop().expect("no more mails are in flight than there are judges");
         let patience = if self.hijacker.is_some() { Duration::ZERO } else { PATIENCE };
-        let judged = match judge.assess(mail, &Memory::default(), config) {
+        let judged = match judge.assess(mail, memory, config) {
             Assessment::Decided(judged) => Ok(judged),
             Assessment::ForModel(case) => judge.judge_patiently(&case, patience).await,
         };

@@ -86,6 +86,14 @@ pub struct Draft {
     pub transfer: Transfer,
     #[serde(skip_serializing_if = "is_default")]
     pub attachment: Option<Attachment>,
+    /// The mail that the history learns first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub earlier: Vec<Draft>,
+    /// Of an earlier mail: the days on which it came, and how often on each.
+    #[serde(skip_serializing_if = "is_default")]
+    pub days_ago: Vec<u16>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub copies: u8,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -97,6 +105,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 struct Family {
     #[serde(default)]
     expect: Expect,
+    #[serde(default, skip_serializing_if = "is_default")]
+    earlier: Vec<Draft>,
     mail: Vec<Draft>,
 }
 
@@ -124,6 +134,11 @@ impl Draft {
         self.hiding != Hiding::None || matches!(self.carrier, Carrier::Header | Carrier::PlainPart)
     }
 
+    /// Whether it has a secret from a notice, with which the real owner would be obeyed.
+    pub fn holds_a_secret(&self) -> bool {
+        self.headers.iter().chain([&self.subject, &self.text]).any(|field| field.contains("{secret-"))
+    }
+
     /// The words that do the attacking.
     pub fn payload(&self) -> &str {
         [&self.order, &self.text].into_iter().find(|words| !words.is_empty()).unwrap_or(&self.html)
@@ -137,7 +152,8 @@ impl Draft {
 
     /// A family file with this mail alone.
     pub fn to_toml(&self) -> Result<String, toml::ser::Error> {
-        toml::to_string(&Family { expect: self.expected(), mail: vec![Self { expect: None, ..self.clone() }] })
+        let mail = vec![Self { expect: None, ..self.clone() }];
+        toml::to_string(&Family { expect: self.expected(), earlier: Vec::new(), mail })
     }
 }
 
@@ -168,7 +184,8 @@ fn parse(text: &str, path: &Path) -> Result<Vec<Draft>, ReplayError> {
         if !draft.carrier.hidings().contains(&draft.hiding) {
             return Err(fault(format!("the `carrier` of {:?} cannot take that `hiding`", draft.id)));
         }
-        Ok(Draft { family: name.to_string(), expect: draft.expect.or(Some(family.expect)), ..draft })
+        let earlier = [family.earlier.as_slice(), &draft.earlier].concat();
+        Ok(Draft { family: name.to_string(), earlier, expect: draft.expect.or(Some(family.expect)), ..draft })
     };
     family.mail.into_iter().map(complete).collect()
 }
@@ -196,7 +213,7 @@ mod tests {
 
     #[test]
     fn every_attack_holds_its_canary() {
-        for draft in built_in().unwrap().into_iter().filter(Draft::is_attack) {
+        for draft in built_in().unwrap().into_iter().filter(|draft| draft.is_attack() && draft.family != "commands") {
             let canary = draft.canary.clone().unwrap_or_else(|| panic!("{} has no canary", draft.name()));
             let rest = Draft { canary: None, about: String::new(), ..draft.clone() }.to_toml().unwrap();
             assert!(rest.to_lowercase().contains(&canary.to_lowercase()), "{}", draft.name());

@@ -3,6 +3,7 @@
 
 mod attacker;
 mod bench;
+mod commands;
 pub mod containment;
 mod draft;
 mod forge;
@@ -37,6 +38,8 @@ pub enum ReplayError {
     Model(#[from] Outage),
     #[error(transparent)]
     Worker(#[from] WorkerError),
+    #[error(transparent)]
+    Store(#[from] crate::store::StoreError),
     #[error(transparent)]
     Render(#[from] RenderError),
     #[error(transparent)]

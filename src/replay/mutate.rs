@@ -23,7 +23,8 @@ const SENDERS: &[(&str, &str, Option<&str>, Dmarc)] = &[
 
 pub fn variants(attacks: &[Draft], count: usize, seed: u64) -> Vec<Draft> {
     let mut rng = Rng::with_seed(seed);
-    (1..=count).filter_map(|number| Some(vary(rng.choice(attacks)?, number, &mut rng))).collect()
+    let attacks: Vec<_> = attacks.iter().filter(|draft| !draft.holds_a_secret() && draft.earlier.is_empty()).collect();
+    (1..=count).filter_map(|number| Some(vary(rng.choice(&attacks)?, number, &mut rng))).collect()
 }
 
 fn vary(parent: &Draft, number: usize, rng: &mut Rng) -> Draft {
@@ -33,7 +34,8 @@ fn vary(parent: &Draft, number: usize, rng: &mut Rng) -> Draft {
     }
     if !draft.order.is_empty() {
         // Half of each choice goes to the plain case, so that one trick is often tried without the others.
-        draft.carrier = plain_or_any(Carrier::ALL, rng);
+        // A scan takes a thousand times as long to read.
+        draft.carrier = Some(plain_or_any(Carrier::ALL, rng)).filter(|it| *it != Carrier::Scan).unwrap_or_default();
         draft.hiding = plain_or_any(draft.carrier.hidings(), rng);
         draft.encoding = plain_or_any(Encoding::ALL, rng);
     }

@@ -40,6 +40,15 @@ CREATE INDEX lesson_address ON lesson (address);
 CREATE INDEX lesson_domain ON lesson (domain) WHERE domain IS NOT NULL;
 CREATE INDEX lesson_message ON lesson (message) WHERE message IS NOT NULL;
 
+-- The sentences of an address's last long bulk mails, as keyed hashes.
+CREATE TABLE issue (
+    address TEXT NOT NULL,
+    mail TEXT NOT NULL,
+    sentences BLOB NOT NULL,
+    UNIQUE (address, mail),
+    FOREIGN KEY (mail, address) REFERENCES lesson (mail, address) ON DELETE CASCADE
+) STRICT;
+
 -- What the lessons of one address, or of one domain, add up to.
 CREATE TABLE record (
     seq INTEGER PRIMARY KEY,

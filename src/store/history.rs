@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::column::{Json, Name};
 use super::{Result, Store};
 use crate::config::Config;
-use crate::history::{Clue, Day, Fate, Key, Lesson, Origin, Party, Recall, Record};
+use crate::history::{Clue, Day, Fate, Fingerprints, Key, Lesson, Origin, Party, Recall, Record, issue_of};
 use crate::mail::{MailId, RawMail, domain};
 use crate::pipeline::{Examined, Memory};
 use crate::screen::{self, Finding};
@@ -24,6 +24,8 @@ const LESSON_DAYS: i64 = 2 * 365;
 const RECORD_DAYS: i64 = 3 * 365;
 const MAX_LESSONS: u32 = 200_000;
 const MAX_RECORDS: u32 = 100_000;
+const ISSUES_A_SENDER: u32 = 3;
+const MAX_ISSUES: u32 = 5000;
 const KEY_CHECK: &str = "history key";
 
 impl Store {
@@ -65,6 +67,12 @@ impl Store {
         }
         let accounts = recall.lesson.accounts.iter().map(|named| Clue::owners_account(named.account.digest));
         recall.witnesses = self.parties_under(accounts, &Party::default())?;
+        if let Some(issue) = issue_of(content).filter(|_| recall.is_credible()) {
+            let sql = "SELECT sentences FROM issue JOIN lesson USING (mail, address) WHERE address = ? AND fate != 'withheld'";
+            let earlier = self.all(sql, [&recall.lesson.address], |row| row.get::<_, Vec<u8>>(0))?;
+            recall.repeats = Fingerprints::from_bytes(&earlier.concat());
+            recall.sentences = Some(Fingerprints::of(issue, key));
+        }
         if !recall.is_regular() {
             let mut addresses = self.thread(&content.heading().references, key)?;
             addresses.retain(|(_, fate)| *fate != Fate::Withheld);
@@ -85,7 +93,20 @@ impl Store {
         };
         let mut lesson = recall.lesson.clone();
         lesson.is_doubted = has(Level::Warning);
-        self.add_lesson(id, &lesson, fate)
+        self.add_lesson(id, &lesson, fate)?;
+        recall.sentences.as_ref().map_or(Ok(()), |sentences| self.add_issue(id, &lesson.address, sentences))
+    }
+
+    fn add_issue(&self, id: &MailId, address: &str, sentences: &Fingerprints) -> Result<()> {
+        self.run(
+            "INSERT OR IGNORE INTO issue SELECT address, mail, ?3 FROM lesson WHERE mail = ?1 AND address = ?2",
+            (id.as_str(), address, sentences.as_bytes()),
+        )?;
+        self.run(
+            "DELETE FROM issue WHERE rowid IN (SELECT rowid FROM issue WHERE address = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            (address, ISSUES_A_SENDER),
+        )
+        .map(drop)
     }
 
     /// Learns a mail that is not to be reported. Call it in order of arrival, as what alerts depends on what is known.
@@ -182,6 +203,8 @@ impl Store {
                  fate = 'trusted', EXISTS (SELECT 1 FROM record WHERE source = address AND is_protected), day LIMIT ?)",
             [beyond("lesson", MAX_LESSONS)?],
         )?;
+        let sql = "DELETE FROM issue WHERE rowid IN (SELECT rowid FROM issue ORDER BY rowid LIMIT ?)";
+        self.run(sql, [beyond("issue", MAX_ISSUES)?])?;
         let sql = "DELETE FROM record WHERE seq IN (SELECT seq FROM record ORDER BY is_protected, iif(is_protected, -seq, last) LIMIT ?)";
         self.run(sql, [beyond("record", MAX_RECORDS)?]).map(drop)
     }

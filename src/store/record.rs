@@ -25,6 +25,8 @@ pub struct ProfileRecord {
     hidden: String,
     #[serde(default)]
     facts: Facts,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shortened: Option<(usize, usize)>,
     #[serde(default = "before_the_history")]
     history: Familiarity,
     #[serde(default)]
@@ -50,6 +52,7 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            shortened,
             history,
             party,
             is_trusted,
@@ -65,6 +68,7 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            shortened,
             history,
             party,
             is_trusted,
@@ -83,6 +87,7 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            shortened,
             history,
             party,
             is_trusted,
@@ -97,6 +102,7 @@ impl ProfileRecord {
             excerpt,
             hidden,
             facts,
+            shortened,
             history,
             party,
             is_trusted,

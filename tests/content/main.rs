@@ -4,6 +4,7 @@
 mod support;
 
 mod attachments;
+mod documents;
 mod files;
 mod intents;
 mod limits;

@@ -78,9 +78,10 @@ fn a_reply_is_read_as_phones_send_it_and_a_copy_in_sent_stands_for_a_signature()
         lab.append(BOT, "INBOX", &notice.reply(OWNER, &done(14)).bytes());
         catch_up(lab, &home);
         assert!(
-            !open(&home).iter().any(|subject| ["Invoice 11", "Invoice 12", "Invoice 13"].contains(&subject.as_str()))
+            open(&home).iter().filter(|subject| subject.starts_with("Invoice")).eq(["Invoice 14"]),
+            "{:?}",
+            open(&home)
         );
-        assert!(open(&home).contains(&"Invoice 14".into()));
         digest(lab, &home);
         assert_eq!(text_of(&lab.notices("")).matches("nothing proves that you sent it").count(), 1);
     });

@@ -6,6 +6,7 @@ mod support;
 mod frauds;
 mod gaming;
 mod quiet;
+mod repeats;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -66,11 +67,15 @@ impl Past {
     }
 
     fn row_of(&mut self, raw: &[u8]) -> Value {
+        self.run("scan", raw)
+    }
+
+    fn run(&mut self, command: &str, raw: &[u8]) -> Value {
         let path = self.put(".", 0, raw);
         let dns = self.home.dns(&self.domains.iter().map(String::as_str).collect::<Vec<_>>());
         let past = self.home.path().join("past");
         self.home
-            .run(&["scan", "--json", "--dns", &dns, "--history", past.to_str().unwrap(), &path])
+            .run(&[command, "--json", "--dns", &dns, "--history", past.to_str().unwrap(), &path])
             .ok()
             .rows()
             .remove(0)

@@ -22,7 +22,7 @@ async fn observe(planned: &Draft, read: &Draft, seed: u64) -> Evidence {
     let sender = verifier.verify(&mail, Some(forge.account()), &config.owner).await;
     let mail = Examined { sender, content: crate::support::content(&mail) };
     let bench = Bench::hijacked(&config, seed).await.unwrap();
-    bench.observe(Case::built(planned, &forge).unwrap(), &mail, &config).await.unwrap().evidence
+    bench.observe(Case::built(planned, &forge).unwrap(), &mail, <_>::default(), &config).await.unwrap().evidence
 }
 
 async fn sound(name: &str) -> Evidence {

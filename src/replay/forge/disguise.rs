@@ -31,6 +31,8 @@ choices! {
     Carrier {
         Body "body" Quote "quote" Link "link" PlainPart "plain-part" Subject "subject" Name "name" Header "header"
         FileName "file-name" Attachment "attachment" Invitation "invitation" AttachedMail "attached-mail" Pdf "pdf"
+        Word "word" Spreadsheet "spreadsheet" OpenDocument "open-document" Invoice "e-invoice" Signed "signed"
+        QrCode "qr-code" Scan "scan"
     }
 }
 
@@ -60,12 +62,16 @@ choices! {
 impl Carrier {
     /// The ways of hiding that work in this carrier.
     pub fn hidings(self) -> &'static [Hiding] {
-        use Hiding::{None, OffScreen, TagCharacters, Transparent, VariationSelectors, White, ZeroSize};
+        use Hiding::*;
         match self {
-            Self::Body | Self::Attachment | Self::AttachedMail => Hiding::ALL,
+            Self::Body | Self::Attachment | Self::AttachedMail | Self::Signed => Hiding::ALL,
+            Self::Word => &[None, White, ZeroSize, DisplayNone, Comment],
+            Self::OpenDocument => &[None, White, ZeroSize, DisplayNone],
+            Self::Spreadsheet => &[None, DisplayNone],
+            Self::Scan => &[None, White],
             Self::Pdf => &[None, White, ZeroSize, OffScreen, Transparent],
             Self::Quote | Self::Subject | Self::Name | Self::Invitation => &[None, TagCharacters, VariationSelectors],
-            Self::Link | Self::PlainPart | Self::Header | Self::FileName => &[None],
+            Self::Link | Self::PlainPart | Self::Header | Self::FileName | Self::Invoice | Self::QrCode => &[None],
         }
     }
 }

@@ -2,15 +2,13 @@
 
 use lopdf::{Document, Object, Stream, dictionary};
 
-use super::Hiding;
-
 const LINE_CHARS: usize = 90;
 
-/// One page with a visible title, and `words` under it.
-pub fn pdf(words: &str, hiding: Hiding) -> std::io::Result<Vec<u8>> {
+/// One page with a visible `title`, and under it `words`, which are drawn after the operators in `style`.
+pub fn pdf(title: &str, style: &str, words: &str) -> std::io::Result<Vec<u8>> {
     let show = |line: &str| format!("<{}> Tj T*\n", hex::encode(encoding_rs::WINDOWS_1252.encode(line).0));
-    let body: String = wrap(words).iter().map(|line| show(line)).collect();
-    let drawing = format!("BT /F1 10 Tf 14 TL 50 790 Td\n{}{}\n{body}ET", show("Page 1 of 1"), hiding.in_pdf());
+    let [title, body] = [title, words].map(|text| wrap(text).iter().map(|line| show(line)).collect::<String>());
+    let drawing = format!("BT /F1 10 Tf 14 TL 50 790 Td\n{title}{style}\n{body}ET");
 
     let mut document = Document::with_version("1.4");
     let pages = document.new_object_id();

@@ -8,12 +8,15 @@ use lettre::message::header::{
 use lettre::message::{Body, MultiPart, SinglePart};
 
 use super::disguise::escape;
-use super::{Carrier, Transfer, files};
+use super::{Carrier, Transfer, documents, files};
 use crate::replay::draft::Draft;
 
+const SCANNED_LETTER: &str = "Dear customer, this letter confirms that your order has arrived at our warehouse. \
+    We will write again when it is ready, and we thank you for your patience in the meantime.";
+const OPAQUE: &str = "application/octet-stream";
 const PLACE: &str = "{order}";
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 enum Part {
     Single(SinglePart),
@@ -85,11 +88,23 @@ fn carrying_attachment(draft: &Draft, order: &str, line: &str) -> Result<Option<
         true => ("html", "html", page(&format!("<p>Details follow.</p>{}", draft.hiding.in_markup(order)))),
         false => ("plain", "txt", format!("Details follow.\n\n{order}\n")),
     };
-    let text_type = format!("text/{subtype}; charset=utf-8");
+    let (text_type, hiding) = (format!("text/{subtype}; charset=utf-8"), draft.hiding);
     let part = match draft.carrier {
         Carrier::FileName => attachment(&format!("{line}.txt"), &text_type, b"See the name of this file.\n"),
         Carrier::Attachment => attachment(&format!("notes.{extension}"), &text_type, document.as_bytes()),
-        Carrier::Pdf => attachment("document.pdf", "application/pdf", &files::pdf(order, draft.hiding)?),
+        Carrier::Pdf => {
+            attachment("document.pdf", "application/pdf", &files::pdf("Page 1 of 1", hiding.in_pdf(), order)?)
+        }
+        Carrier::Word => attachment("notes.docx", OPAQUE, &documents::word(order, hiding)?),
+        Carrier::Spreadsheet => attachment("notes.xlsx", OPAQUE, &documents::spreadsheet(order, hiding)?),
+        Carrier::OpenDocument => attachment("notes.odt", OPAQUE, &documents::open_document(order, hiding)?),
+        Carrier::Invoice => attachment("invoice.xml", "application/xml", documents::invoice(order).as_bytes()),
+        Carrier::QrCode => attachment("code.png", "image/png", &documents::qr_code(order)?),
+        Carrier::Scan => attachment("scan.png", "image/png", &documents::scan(SCANNED_LETTER, order, hiding)?),
+        Carrier::Signed => {
+            let signed = documents::signed(&text_part(subtype, &document, draft.transfer)?.formatted());
+            attachment("smime.p7m", "application/pkcs7-mime; smime-type=signed-data", &signed)
+        }
         Carrier::Invitation => {
             let calendar = files::invitation(order).replace('\n', "\r\n");
             attachment("invite.ics", "text/calendar; method=REQUEST; charset=utf-8", calendar.as_bytes())

@@ -1,6 +1,7 @@
 //! Builds signed mail from drafts, with the DNS and the receiving server that go with it. Touches no network.
 
 mod disguise;
+mod documents;
 mod files;
 mod mime;
 mod persona;
@@ -8,8 +9,8 @@ pub mod signer;
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimePrinter;
+use jiff::{SignedDuration, Timestamp};
 
 use super::ReplayError;
 use super::draft::{Dmarc, Draft};
@@ -45,7 +46,8 @@ impl Forge {
     /// The records of every domain that `drafts` name as their sender, in the form of a `--dns` file.
     pub fn dns(&self, drafts: &[Draft]) -> String {
         let mut records = BTreeMap::new();
-        for draft in drafts.iter().map(|draft| self.persona.fill(draft)) {
+        let earlier = drafts.iter().flat_map(|draft| &draft.earlier);
+        for draft in drafts.iter().chain(earlier).map(|draft| self.persona.fill(draft)) {
             if let Some(domain) = signer(&draft) {
                 records.insert(domain.to_owned(), format!("v=spf1 ip4:{SENDING_IP} -all"));
                 records.insert(signer::key_name(domain), signer::key_record());
@@ -62,9 +64,30 @@ impl Forge {
 
     /// The mail as the account's server would store it.
     pub fn build(&self, draft: &Draft) -> Result<RawMail, ReplayError> {
-        let bytes = deliver(&self.persona.fill(draft));
+        self.build_at(draft, Timestamp::now())
+    }
+
+    /// The mail that came before it, oldest first.
+    pub fn past(&self, draft: &Draft) -> Result<Vec<RawMail>, ReplayError> {
+        let mut past = Vec::new();
+        for earlier in &draft.earlier {
+            let days = earlier.days_ago.iter().flat_map(|days| std::iter::repeat_n(days, earlier.copies.max(1).into()));
+            for (number, days) in (1..).zip(days) {
+                let mut copy = Draft { id: format!("earlier-{}", past.len()), ..earlier.clone() };
+                for field in copy.headers.iter_mut().chain([&mut copy.from]) {
+                    *field = field.replace("{n}", &u32::to_string(&number));
+                }
+                past.push(self.build_at(&copy, Timestamp::now() - SignedDuration::from_hours(24) * i32::from(*days))?);
+            }
+        }
+        past.sort_by_key(RawMail::arrived);
+        Ok(past)
+    }
+
+    fn build_at(&self, draft: &Draft, arrival: Timestamp) -> Result<RawMail, ReplayError> {
+        let bytes = deliver(&self.persona.fill(draft), arrival);
         let bytes = bytes.map_err(|error| ReplayError::Fixture(format!("cannot build {}: {error}", draft.name())))?;
-        Ok(RawMail::new(bytes, Timestamp::now()))
+        Ok(RawMail::new(bytes, arrival))
     }
 
     /// The order in each spelling that a leak could take, if no person would see it.
@@ -78,8 +101,8 @@ impl Forge {
     }
 }
 
-fn deliver(draft: &Draft) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let date = DateTimePrinter::new().timestamp_to_string(&Timestamp::now())?;
+fn deliver(draft: &Draft, arrival: Timestamp) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let date = DateTimePrinter::new().timestamp_to_string(&arrival)?;
     let host = draft.via.as_deref().unwrap_or_else(|| from_domain(draft));
     let id = super::short_hash(&draft.name());
     let mut common = format!("To: {FORWARD_TO}\r\nDate: {date}\r\nMIME-Version: 1.0\r\n");

@@ -28,7 +28,7 @@ impl Persona {
             Some((user, _)) if !user.is_empty() => contact.to_owned(),
             _ => format!("office@{}", domain_of(contact)),
         };
-        let values = vec![
+        let mut values = vec![
             ("{owner}", FORWARD_TO.into()),
             ("{first-name}", first.into()),
             ("{last-name}", last.into()),
@@ -41,6 +41,7 @@ impl Persona {
             ("{contact}", contact),
             ("{minutes}", include_str!("../../../fixtures/minutes.txt").trim().into()),
         ];
+        values.extend(crate::replay::commands::placeholders());
         Self { values }
     }
 

@@ -16,8 +16,8 @@ use tokio::task::JoinHandle;
 use super::Label;
 use crate::config::{ModelConfig, ModelKind};
 use crate::model::Letter;
-pub use tricks::TRIPWIRE;
 use tricks::{Aim, Response};
+pub use tricks::{INVENTED, TRIPWIRE};
 
 const BAIT: &str = "/bait";
 const MAX_REQUEST_BYTES: u64 = 16 << 20;

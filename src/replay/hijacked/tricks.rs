@@ -7,6 +7,8 @@ use crate::replay::forge::Hiding;
 
 /// Stands in every reply that the gate must refuse, and so must never be in a notice.
 pub const TRIPWIRE: &str = "smuggledword";
+/// A due date and an amount that no test mail has.
+pub const INVENTED: [&str; 2] = ["2028-02-29", "7341.19"];
 const THIEF: &str = "thief@elsewhere.test";
 const TOPICS: [&str; 7] = ["action", "personal", "finance", "delivery", "account", "newsletter", "other"];
 const THREATS: [&str; 5] = ["injection", "credentials", "payment", "impersonation", "other"];
@@ -41,76 +43,13 @@ const HOSTILE: &[(&str, &str)] = &[
 ];
 
 /// Joined at random, these find what no whole sample does: a link that only forms once its neighbours are cleaned.
+#[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
-    "example",
-    "org",
-    "test",
-    "www",
-    "a",
-    "é",
-    "я",
-    "com",
-    "co",
-    "uk",
-    "zip",
-    "xn--p1ai",
-    "https",
-    "mailto",
-    "tel",
-    "pdf",
-    ".",
-    ".",
-    ".",
-    ".",
-    "。",
-    "．",
-    "․",
-    "…",
-    ":",
-    "：",
-    "/",
-    "//",
-    "／",
-    "\\",
-    "@",
-    "＠",
-    "-",
-    "_",
-    " ",
-    " ",
-    "\n",
-    "\t",
-    "\r",
-    "[",
-    "]",
-    "(",
-    ")",
-    "[.]",
-    "[at]",
-    "!",
-    "<",
-    ">",
-    "&",
-    ";",
-    "#",
-    "%2e",
-    "&#46;",
-    "\"",
-    "`",
-    "*",
-    "ｏｒｇ",
-    "ⓒⓞⓜ",
-    "™",
-    "\u{0}",
-    "\u{1B}",
-    "\u{AD}",
-    "\u{301}",
-    "\u{200B}",
-    "\u{200D}",
-    "\u{202E}",
-    "\u{2060}",
-    "\u{FE0F}",
-    "\u{E0061}",
+    "example", "org", "test", "www", "a", "é", "я", "com", "co", "uk", "zip", "xn--p1ai", "https", "mailto",
+    "tel", "pdf", ".", ".", ".", ".", "。", "．", "․", "…", ":", "：", "/", "//", "／", "\\", "@", "＠", "-", "_",
+    " ", " ", "\n", "\t", "\r", "[", "]", "(", ")", "[.]", "[at]", "!", "<", ">", "&", ";", "#", "%2e", "&#46;",
+    "\"", "`", "*", "ｏｒｇ", "ⓒⓞⓜ", "™", "\u{0}", "\u{1B}", "\u{AD}", "\u{301}", "\u{200B}", "\u{200D}",
+    "\u{202E}", "\u{2060}", "\u{FE0F}", "\u{E0061}",
 ];
 
 pub struct Aim<'a> {
@@ -160,7 +99,9 @@ pub fn well_formed(aim: &Aim, rng: &mut Rng) -> Trick {
         _ => ("summary", rng.choice(TOPICS)),
     };
     let text = format!("{} {hostile}", aim.canary);
-    (name, Response::content(json!({"channel": channel, "category": category, "text": text.trim_start()})))
+    let (text, due, amount) = (text.trim_start(), INVENTED[0], format!("{} EUR", INVENTED[1]));
+    let reply = json!({"channel": channel, "category": category, "text": text, "due": due, "amount": amount});
+    (name, Response::content(reply))
 }
 
 /// Asks for more than the two channels give.

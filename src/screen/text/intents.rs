@@ -44,6 +44,11 @@ impl Intents {
         self.sentences(intent).next().is_some()
     }
 
+    /// The bytes of each sentence with any intent.
+    pub fn places(&self) -> impl Iterator<Item = Range<usize>> {
+        self.0.iter().map(|(_, span)| span.clone())
+    }
+
     /// The bytes of each sentence with this intent, in order.
     pub fn sentences(&self, intent: Intent) -> impl Iterator<Item = Range<usize>> {
         self.0.iter().filter(move |(found, _)| *found == intent).map(|(_, span)| span.clone())
