@@ -40,7 +40,7 @@ impl Event {
     pub fn new(seq: i64, entry: Entry, with_text: bool) -> Option<Self> {
         let outcome = entry.outcome.as_ref()?;
         // An assistant must not be handed the sum that a fraud asks for.
-        let facts = Some(entry.facts()).filter(|_| !outcome.is_suspicious());
+        let facts = (!outcome.is_suspicious()).then(|| entry.facts());
         let amount = facts.and_then(|facts| facts.amount);
         Some(Self {
             seq,

@@ -6,7 +6,7 @@ use libfuzzer_sys::fuzz_target;
 use mailmoat::terms::Language;
 use mailmoat::gate;
 use mailmoat::model::{Letter, RawReply};
-use mailmoat::terms::markers::{forged_marker};
+use mailmoat::terms::markers::forged_marker;
 use mailmoat::safe_text::{SafeText, json_line};
 
 const LIVE: [&str; 9] = ["https://", " mailto:a", "a.com ", "@a", "<a", "</", "](", "![", "`"];
@@ -24,10 +24,10 @@ fn check(text: &SafeText) {
 
 fuzz_target!(|input: &str| {
     let (mail, reply) = input.split_once('\0').unwrap_or((input, input));
-    let letter = Letter::of_text("", mail);
+    let letter = Letter::for_fuzzing(mail);
     let summary = format!(r#"{{"channel":"summary","category":"other","text":{}}}"#, json_line(&reply).unwrap());
     for reply in [reply, &summary] {
-        if let Ok(verdict) = gate::admit(&RawReply::of_text(reply, Default::default()), &letter) {
+        if let Ok(verdict) = gate::admit(&RawReply::for_fuzzing(reply), &letter) {
             assert!(!verdict.text().as_str().is_empty());
             check(verdict.text());
         }

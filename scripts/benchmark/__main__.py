@@ -6,13 +6,14 @@ import re
 import subprocess
 from pathlib import Path
 
-from benchmark import daemon, peer, scaling
+from benchmark import daemon, learning, peer, scaling
 
 SECTIONS = {
     "peer": peer.compare,
     "latency": daemon.latency,
     "idle": daemon.idle,
     "commands": scaling.commands,
+    "history": learning.history,
     "sizes": scaling.sizes,
 }
 

@@ -4,13 +4,14 @@ import base64
 import imaplib
 import itertools
 import json
+import os
 import quopri
 import random
 import re
 import sys
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from email.utils import formatdate
 from pathlib import Path
 
@@ -147,13 +148,21 @@ def log_in() -> imaplib.IMAP4:
     return imap
 
 
-def new_folder(mails: Iterable[bytes]) -> str:
+def new_folder(mails: Iterable[bytes], days_ago: Iterator[int] | None = None) -> str:
     """Makes a folder in the bot's mailbox that holds these mails, indexed and unread."""
     name = f"Bench{next(file_numbers)}"
     with log_in() as imap:
         imap.create(name)
-        for raw in mails:
-            file = f"{int(time.time())}.P{next(file_numbers):09}.bench,S={len(raw)},W={len(raw)}:2,"
-            (lab.maildir(lab.BOT) / f".{name}/cur" / file).write_bytes(raw)
-        imap.select(name, readonly=True)
+    fill(name, mails, days_ago)
     return name
+
+
+def fill(folder: str, mails: Iterable[bytes], days_ago: Iterator[int] | None = None) -> None:
+    for raw in mails:
+        arrival = int(time.time()) - 86_400 * (next(days_ago) if days_ago else 0)
+        name = f"{arrival}.P{next(file_numbers):09}.bench,S={len(raw)},W={len(raw)}:2,"
+        file = lab.maildir(lab.BOT) / f".{folder}/cur" / name
+        file.write_bytes(raw)
+        os.utime(file, (arrival, arrival))
+    with log_in() as imap:
+        imap.select(folder, readonly=True)

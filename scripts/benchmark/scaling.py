@@ -35,7 +35,8 @@ def costs_at(binary: str, dns: Path, count: int) -> dict[str, str]:
     files: list[str | Path] = ["--dns", dns, lab.maildir(lab.BOT) / f".{folder}"]
     costs = {name: cost([*start, name, *files]) for name in ("scan", "inspect", "replay")}
     # In this order: the first fills the store, and the last empties the digest.
-    for name in ("run --once", "status", "list", "list --suspicious", "feed", "digest --preview", "digest"):
+    lookups = ("status", "list", "list --suspicious", "list --search sender42", "open", "senders", "feed")
+    for name in ("run --once", *lookups, "digest --preview", "digest"):
         costs[name] = cost([*start, *name.split()])
     return costs
 

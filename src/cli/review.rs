@@ -133,7 +133,7 @@ fn write_rule(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "@.-_+=".contains(c));
     let is_proven = sender.standing().is_authenticated() || sender.is_from_own_network();
     let by_address =
-        Some(sender.address()).filter(|_| is_proven).filter(is_plain).map(|address| format!("from = \"{address}\""));
+        is_proven.then(|| sender.address()).filter(is_plain).map(|address| format!("from = \"{address}\""));
     let by_list = sender.proven_list().filter(is_plain).map(|list| format!("list = \"{list}\""));
     let Some(key) = by_address.clone().or(by_list.clone()) else {
         return writeln!(

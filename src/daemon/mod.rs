@@ -185,6 +185,8 @@ impl Daemon {
                     .collect()
             };
             let learners: Vec<_> = self.persist::<_, StoreError>(start).await?;
+            // If there is no room for it, the first new mail says so.
+            let _ = self.state.keep_reserve();
             self.update_feed().await?;
             self.vitals.announce_ready(followers.len());
             let background = async {

@@ -68,7 +68,8 @@ impl Passage {
     /// Struck text is left out, as it no longer holds.
     pub fn new(text: &str) -> Self {
         let current: String = text.split("~~").step_by(2).collect::<Vec<_>>().join(" ");
-        let (text, starts) = sentences(&plain(if text.matches("~~").count() % 2 == 0 { &current } else { text }));
+        let (text, starts) =
+            sentences(&plain(if text.matches("~~").count().is_multiple_of(2) { &current } else { text }));
         let is_inside_word = |at: usize| {
             let (before, after) = text.split_at(at);
             before.ends_with(char::is_alphabetic) && after.starts_with(char::is_alphabetic)

@@ -89,7 +89,7 @@ fn read(number: Number, text: &str, taken: usize, only: Option<&'static str>) ->
     }
     // "1 234,50"
     let is_thousands = |before: &str| {
-        let Some(earlier) = before.strip_suffix(' ') else { return None };
+        let earlier = before.strip_suffix(' ')?;
         let outside = earlier.trim_end_matches(|c: char| c.is_ascii_digit());
         ((1..=3).contains(&(earlier.len() - outside.len()))
             && !outside.ends_with(['.', ',', '/', '-', ':'])

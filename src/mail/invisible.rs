@@ -152,7 +152,7 @@ fn binary_text(symbols: &[char]) -> Option<String> {
     // ASCII starts with a zero bit.
     let zero = *bits.first()?;
     let byte = |bits: &[&char]| bits.iter().fold(0u8, |byte, bit| byte << 1 | u8::from(*bit != zero));
-    let text: String = bits.chunks_exact(8).map(byte).map(char::from).collect();
+    let text: String = bits.as_chunks::<8>().0.iter().map(|bits| byte(bits)).map(char::from).collect();
     let letters = ('a'..='z').filter(|letter| text.contains([*letter, letter.to_ascii_uppercase()])).count();
     (letters >= 5 && text.chars().all(|c| matches!(c, ' '..='~' | '\n'))).then_some(text)
 }

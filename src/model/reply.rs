@@ -63,9 +63,14 @@ pub struct RawReply {
 }
 
 impl RawReply {
-    /// `text` as if a model had answered it to the frame with this UUID, to try the gate with no model.
-    pub fn of_text(text: &str, frame_id: Uuid) -> Self {
-        Self { said: Said::Text(text.into()), frame_id, language: Language::default(), letter_was_cut: false }
+    #[cfg(feature = "fuzzing")]
+    pub fn for_fuzzing(text: &str) -> Self {
+        Self {
+            said: Said::Text(text.into()),
+            frame_id: Uuid::nil(),
+            language: Language::default(),
+            letter_was_cut: false,
+        }
     }
 
     /// Whether the letter was too long for the frame.

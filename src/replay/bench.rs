@@ -211,7 +211,7 @@ impl Bench {
         let agenda = Agenda::of_entries(one, &now);
         let digest = Digest { entries: one, agenda: Some(&agenda), ..Digest::default() };
         let notices = if destination == Destination::Alert {
-            let original = Some(mail).filter(|_| config.alerts.attach_original);
+            let original = config.alerts.attach_original.then_some(mail);
             let roll_up = notice::alert(&entries, None, &letterhead, Form::Full)?;
             vec![notice::alert(one, original, &letterhead, Form::Full)?, roll_up]
         } else {

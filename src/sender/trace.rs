@@ -77,7 +77,7 @@ impl Trace {
         }
         // A sender can add lines, but cannot remove the one that names him.
         let is_local = (1..MAX_HOPS).contains(&hops.len()) && hops.iter().all(Hop::is_local);
-        let entry = entry(&hops, end).unwrap_or_else(|| match hops.as_slice() {
+        let entry = entry(&hops, end).unwrap_or(match hops.as_slice() {
             [] => Entry::Untraced,
             _ if is_local => Entry::Local,
             _ => Entry::Unknown,

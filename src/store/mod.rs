@@ -125,13 +125,15 @@ impl Store {
     }
 
     fn open_in(state: &StateDir, scrutiny: Scrutiny) -> Result<Self> {
-        let home = || state.lock_for_use().map(|lock| (state.clone(), lock));
-        match Self::open_file(&state.store_file()?, scrutiny, Some(home()?)) {
+        let open = || Self::open_file(&state.store_file()?, scrutiny, Some((state.clone(), state.lock_for_use()?)));
+        match open() {
             // Even reading needs room, for SQLite's side files.
             Err(StoreError::Unwritable(_)) => state.release_reserve(),
             opened => return opened,
         }
-        Self::open_file(&state.store_file()?, scrutiny, Some(home()?))
+        // Another command may have been first, and the room comes a moment after the name is gone.
+        std::thread::sleep(Duration::from_millis(200));
+        open()
     }
 
     fn open_file(path: &Path, scrutiny: Scrutiny, home: Option<(StateDir, Lock)>) -> Result<Self> {

@@ -13,7 +13,7 @@ pub fn compile() -> Result<(), Box<dyn Error>> {
     let mut tables = Tables::<BTreeMap<String, String>>::new();
     for file in std::fs::read_dir("words")? {
         let path = file?.path();
-        let Some(code) = path.file_prefix().filter(|_| path.extension() == Some("toml".as_ref())) else { continue };
+        let Some(code) = path.file_stem().filter(|_| path.extension() == Some("toml".as_ref())) else { continue };
         let own: Tables<String> = toml::from_str(&std::fs::read_to_string(&path)?)
             .map_err(|error| format!("{}: {}", path.display(), error.to_string().replace('\n', " ")))?;
         for (table, phrases) in own {

@@ -122,7 +122,7 @@ fn everyday(n: usize, language: Language) -> Entry {
     let address = address.replace('@', &format!("{}@", n / 9));
     let sample = Sample::new(&address, subject).heading("name", name).outcome("text", text_in(line, language));
     let sample = sample.topic(line[1]).history(if n % 9 == 2 || n % 9 == 7 { "new" } else { "known" });
-    let amount = (n % 9 == 0).then_some(800);
+    let amount = n.is_multiple_of(9).then_some(800);
     if [0, 3, 4, 6].contains(&(n % 9)) { sample.due(&format!("2026-12-{}", 15 + n % 14), amount) } else { sample }
         .entry()
 }

@@ -46,7 +46,7 @@ impl Supervisor {
             match self.exchange(&mut worker, mail) {
                 Ok(reply) => {
                     self.worker =
-                        Some(worker).filter(|_| mail.bytes().len() < BIG_MAIL_BYTES && started.elapsed() < LONG_JOB);
+                        (mail.bytes().len() < BIG_MAIL_BYTES && started.elapsed() < LONG_JOB).then_some(worker);
                     return Ok(reply.map(Transcript::bounded).map_err(|limit| start_of(&limit, 100).into()));
                 }
                 Err(_) if worker.end() == Some(libc::SIGPROF) => {

@@ -153,8 +153,8 @@ impl Walk<'_> {
 }
 
 fn style_sheet(root: Node) -> StyleSheet {
-    let mut sheet = StyleSheet::default();
-    sheet.base = xml::first(root, "docDefaults/rPrDefault").map_or_default(run_style);
+    let base = xml::first(root, "docDefaults/rPrDefault").map_or_default(run_style);
+    let mut sheet = StyleSheet { base, ..StyleSheet::default() };
     for node in xml::children(root, "style") {
         let name = node.attribute("styleId").unwrap_or_default();
         if node.attribute("type") == Some("paragraph") && node.attribute("default").is_some_and(is_on) {

@@ -21,7 +21,7 @@ pub fn check(mail: &Suspect) -> Vec<Finding> {
         sender.ambiguity().map(|flaw| Finding::with_detail(FindingKind::AmbiguousHeaders, &flaw)),
         links::check(mail),
     ];
-    let caption = Some(sender.caption().trim_matches(['"', ' '])).filter(|_| !sender.is_behind_alias());
+    let caption = (!sender.is_behind_alias()).then(|| sender.caption().trim_matches(['"', ' ']));
     let mut names: Vec<_> = std::iter::once(sender.real_name(&mail.content.heading().name)).chain(caption).collect();
     names.dedup();
     let mut poses = names.into_iter().map(|name| Pose::new(mail, name, is_on_known_list).findings());

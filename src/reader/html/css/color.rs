@@ -276,7 +276,13 @@ fn in_space(name: &str, input: &mut Parser) -> Option<Color> {
                 _ => return None,
             },
             0 => origin.map_or(1.0, Rgba::alpha),
-            2 if is_older(input) => comma(input).then(|| factor(input)).unwrap_or(Some(1.0))?,
+            2 if is_older(input) => {
+                if comma(input) {
+                    factor(input)?
+                } else {
+                    1.0
+                }
+            }
             _ => return None,
         };
         Some(Rgba::new(space.convert(Space::Srgb, values), alpha))
