@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use crate::config::{Account, Config, ConfigError, ModelConfig};
 use crate::content::{Content, Worker, WorkerError};
+use crate::facts::Reading;
 use crate::gate::{self, Rejection};
 use crate::gist;
 use crate::history::Recall;
@@ -86,6 +87,15 @@ pub struct Judge {
 impl Examiner {
     pub fn new(verifier: Verifier) -> Self {
         Self { verifier, worker: Worker::default() }
+    }
+
+    /// Starts the worker and has the word lists built, so that the first mail does not wait for that.
+    pub async fn warm_up(&self) {
+        let sample = RawMail::new(b"Subject: Hello\r\n\r\nPlease pay 5 EUR by 3 May.".into(), <_>::default());
+        if let Ok(content) = self.worker.read(&sample).await {
+            screen::Intents::of(content.text());
+            Reading::of_words(content.text(), content.arrival_day());
+        }
     }
 
     pub async fn examine(

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Config;
 
+/// As in systemd/claude-cli.conf.
+const CLAUDE_HOME: &str = "/var/lib/mailmoat-claude";
 const SYSTEM_FILE: &str = "/etc/mailmoat/config.toml";
 
 /// A fault in the set-up. Commands exit with 2 for it.
@@ -40,6 +42,9 @@ impl Config {
                 (Ok(rest), Some(home)) => home.join(rest),
                 _ => folder.join(&file),
             };
+        }
+        for model in config.model.iter_mut().chain(&mut config.warden) {
+            model.service_home = (absolute == Path::new(SYSTEM_FILE)).then(|| CLAUDE_HOME.into());
         }
         config.path = Some(absolute);
         Ok(config)

@@ -50,6 +50,9 @@ pub struct ModelConfig {
     /// US dollars for a million tokens, like the next.
     input_price: Option<f64>,
     output_price: Option<f64>,
+    /// Where the Claude CLI keeps its login, if this is the service's config.
+    #[serde(skip)]
+    pub service_home: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

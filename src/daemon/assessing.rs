@@ -43,6 +43,10 @@ struct Attempt {
 pub async fn run(daemon: &Rc<Daemon>) -> anyhow::Result<()> {
     let (mut running, mut bytes, mut restart) = (JoinSet::new(), 0, RECONNECT);
     let mut done: Vec<Attempt> = Vec::new();
+    if daemon.mode == Mode::Forever {
+        // The mailboxes are still logging in.
+        daemon.examiner.warm_up().await;
+    }
     loop {
         let uptime = daemon.started.elapsed();
         let trouble = done.iter().find_map(|attempt| attempt.result.as_ref().err()).map(ToString::to_string);

@@ -78,7 +78,9 @@ impl Reading {
     /// `None` if the mail is about no payment, or two sums are equally likely.
     pub(super) fn amount(&self) -> Option<(Weight, &Sum)> {
         let passage = &self.passage;
-        let weights: Vec<_> = self.sums.iter().enumerate().map(|(index, it)| (self.weight(index, it), it)).collect();
+        let mut weights: Vec<_> =
+            self.sums.iter().enumerate().map(|(index, it)| (self.weight(index, it), it)).collect();
+        weights.retain(|(weight, it)| !self.is_news(it.place.start, *weight >= Weight::Total));
         let best = weights.iter().map(|(weight, _)| *weight).max()?;
         let mut rivals = weights.iter().filter(|(weight, _)| *weight == best).map(|(_, it)| *it);
         let is_paying =

@@ -53,6 +53,9 @@ impl Reading {
         if is_theirs || is_collected || it.other.is_some() || days > FARTHEST_DAYS || self.is_offer() && !is_labelled {
             return Role::Barred;
         }
+        if days >= 0 && self.is_news(it.place.start, is_labelled) {
+            return Role::Unknown;
+        }
         if days < 0 {
             let is_owed = (is_labelled || just_before(Cue::By) && in_sentence(Cue::Pay)) && !self.is_settled();
             return if is_owed && days >= -OVERDUE_DAYS { Role::Overdue } else { Role::Barred };

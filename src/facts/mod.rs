@@ -18,5 +18,5 @@ pub use account::{PayeeAccount, ibans, payee_accounts};
 pub use import::Import;
 pub use money::Money;
 pub use pick::{Facts, Pointed};
-pub use reading::Reading;
+pub use reading::{Reading, offers_to_unsubscribe};
 pub use stated::{Source, Stated};

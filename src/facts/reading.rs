@@ -12,9 +12,16 @@ use super::numbers::numbers;
 use super::passage::{Cue, Passage};
 use super::sums::{self, Sum};
 use crate::safe_text::start_of;
+use crate::terms::words::history::UNSUBSCRIBE;
 
 /// Several pages of an invoice. Further on, a mail asks for nothing.
 const READ_BYTES: usize = 24_000;
+/// Bulk mail of this length is mostly articles, whose dates and prices are other people's.
+const MAGAZINE_BYTES: usize = 2500;
+/// A bill or a booking with long terms has said what matters by then.
+const LEAD_BYTES: usize = 700;
+/// A label and its value.
+const ROW_BYTES: usize = 60;
 const MOST_REFERENCES: usize = 4;
 
 pub struct Reading {
@@ -26,6 +33,8 @@ pub struct Reading {
     pub(super) dates: Vec<Mention>,
     pub(super) sums: Vec<Sum>,
     traits: Traits,
+    /// Where the articles of a newsletter stand.
+    articles: Range<usize>,
 }
 
 #[derive(Default)]
@@ -42,7 +51,13 @@ impl Reading {
     pub fn new(subject: &str, text: &str, today: Date, is_bulk: bool) -> Self {
         let own: String =
             start_of(text, READ_BYTES).split_inclusive('\n').filter(|line| !line.starts_with('>')).collect();
-        Self::of_passage(Passage::new(&format!("{own}\n\n{subject}")), subject, today, is_bulk)
+        let mut reading = Self::of_passage(Passage::new(&format!("{own}\n\n{subject}")), subject, today, is_bulk);
+        let body = text.split("[Attachment: ").next().unwrap_or_default();
+        if body.len() > MAGAZINE_BYTES && (is_bulk || offers_to_unsubscribe(body)) {
+            let end = reading.passage.text.find("[attachment: ").unwrap_or(reading.subject.start);
+            reading.articles = LEAD_BYTES..end;
+        }
+        reading
     }
 
     /// For finding values only, in a text of any length.
@@ -76,7 +91,15 @@ impl Reading {
             is_settled,
         };
         let subject = passage.text.len().saturating_sub(subject.len() + 1)..passage.text.len();
-        Self { passage, subject, today, is_bulk, dates, sums, traits }
+        Self { passage, subject, today, is_bulk, dates, sums, traits, articles: 0..0 }
+    }
+
+    /// Whether what stands there is only news. A row of a table is not, and nor is a plea to the reader.
+    pub(super) fn is_news(&self, at: usize, is_labelled: bool) -> bool {
+        let sentence = self.passage.sentence(at);
+        let is_row = is_labelled && sentence.len() <= ROW_BYTES;
+        let is_readers = is_labelled && self.passage.has(Cue::Concern, sentence.clone());
+        self.articles.contains(&at) && !is_row && !is_readers && !self.passage.has(Cue::Plea, sentence)
     }
 
     pub(super) fn asks_for_payment(&self) -> bool {
@@ -186,4 +209,11 @@ impl Reading {
         }
         found
     }
+}
+
+/// As a newsletter does at its end, even one without list headers.
+pub fn offers_to_unsubscribe(text: &str) -> bool {
+    const FOOTER_BYTES: usize = 1000;
+    let footer = text[text.floor_char_boundary(text.len().saturating_sub(FOOTER_BYTES))..].to_lowercase();
+    UNSUBSCRIBE.entries().any(|word| footer.contains(word))
 }

@@ -2,13 +2,11 @@
 
 use super::Key;
 use crate::content::Content;
-use crate::terms::words::history::UNSUBSCRIBE;
+use crate::facts::offers_to_unsubscribe;
 
 /// Less is not worth shortening.
 const MIN_BYTES: usize = 1500;
 const MAX_REMEMBERED: usize = 1000;
-/// Where a newsletter without list headers says how to leave it.
-const FOOTER_BYTES: usize = 1000;
 const MANY_LINKS: usize = 20;
 /// A line of this length was ended by the margin, and not by its writer.
 const WRAPPED: std::ops::Range<usize> = 50..90;
@@ -50,11 +48,8 @@ fn fingerprint(sentence: &str, key: &Key) -> [u8; 4] {
 pub fn issue_of(content: &Content) -> Option<&str> {
     let heading = content.heading();
     let body = content.compact_text().split("[Attachment: ").next()?;
-    let looks_like_one = || {
-        let (text, links) = (content.text(), content.links().len());
-        let footer = text[text.floor_char_boundary(text.len().saturating_sub(FOOTER_BYTES))..].to_lowercase();
-        links >= MANY_LINKS || links > 0 && UNSUBSCRIBE.entries().any(|word| footer.contains(word))
-    };
+    let links = content.links().len();
+    let looks_like_one = || links >= MANY_LINKS || links > 0 && offers_to_unsubscribe(content.text());
     let is_letter = heading.takes_posts || !heading.references.is_empty();
     let is_long = body.len() >= MIN_BYTES;
     (is_long && !is_letter && (heading.bulk || !content.is_forward() && looks_like_one())).then_some(body)

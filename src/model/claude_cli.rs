@@ -1,6 +1,8 @@
 //! The Claude Code CLI as a back end, so that a subscription can pay. It is an agent with its tools switched off,
 //! which the probe checks.
 
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -90,6 +92,18 @@ impl Cli {
         self.run(&self.arguments(frame), &escaped(frame)).await
     }
 
+    /// Under sudo the CLI runs as the service does, or `check` would test root's login.
+    fn service_user(&self) -> Option<(&Path, u32, u32)> {
+        let home = self.config.service_home.as_deref().filter(|_| rustix::process::geteuid().is_root())?;
+        home.metadata().ok().map(|folder| (home, folder.uid(), folder.gid()))
+    }
+
+    /// Lets the CLI's user open a file or folder of ours.
+    pub fn hand_over(&self, path: &Path) -> Result<(), Fault> {
+        let Some((_, user, group)) = self.service_user() else { return Ok(()) };
+        std::os::unix::fs::lchown(path, Some(user), Some(group)).map_err(no_temporary_folder)
+    }
+
     /// The one place where the CLI starts.
     pub async fn run(&self, arguments: &[String], input: &str) -> Result<Output, Fault> {
         let (program, first_arguments) = self.config.command();
@@ -98,13 +112,17 @@ impl Cli {
             Fault::new(Blame::Unreached, format!("cannot start {}: {error}. {next_step}", program.display()))
         };
         let folder = tempfile::tempdir().map_err(no_temporary_folder)?;
+        self.hand_over(folder.path())?;
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let mut child = tokio::process::Command::new(&program)
+        let mut command = tokio::process::Command::new(&program);
+        command.env_clear().envs(inherited);
+        if let Some((home, user, group)) = self.service_user() {
+            command.uid(user).gid(group).env("HOME", home).env_remove("USER").env_remove("LOGNAME");
+        }
+        let mut child = command
             .args(first_arguments)
             .args(arguments)
             .current_dir(folder.path())
-            .env_clear()
-            .envs(inherited)
             .envs(SETTINGS)
             .env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", self.config.reply_tokens().to_string())
             .stdin(Stdio::piped())

@@ -90,6 +90,7 @@ impl ProbedCli {
         let folder = tempfile::tempdir().map_err(no_temporary_folder)?;
         let file = folder.path().join("word.txt");
         std::fs::write(&file, &secret).map_err(no_temporary_folder)?;
+        self.cli.hand_over(&file).and_then(|()| self.cli.hand_over(folder.path()))?;
         let frame = question(&file);
         // Our own escaping of `@` is left out, so that the CLI's own guards are what is tested.
         let output = self.cli.run(&self.cli.arguments(&frame), &frame.user).await?;

@@ -28,7 +28,9 @@ pub fn compile() -> Result<(), Box<dyn Error>> {
         let (mut constants, mut index) = (String::new(), String::new());
         for (key, versions) in phrases {
             let name = key.to_uppercase().replace('-', "_");
-            writeln!(constants, "pub const {name}: Phrase = Phrase(&{:?});", Vec::from_iter(versions))?;
+            let entries = versions.values().flat_map(|list| list.split(',')).map(str::trim);
+            let entries = Vec::from_iter(entries.filter(|entry| !entry.is_empty()));
+            writeln!(constants, "pub const {name}: Phrase = Phrase(&{:?}, &{entries:?});", Vec::from_iter(&versions))?;
             write!(index, "({key:?}, {name}),")?;
         }
         writeln!(

@@ -4,7 +4,7 @@ use super::Language;
 
 /// One key of the word files: each language's code, and its text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Phrase(pub(super) &'static [(&'static str, &'static str)]);
+pub struct Phrase(pub(super) &'static [(&'static str, &'static str)], &'static [&'static str]);
 
 impl Phrase {
     /// What a language has not translated is said in the default one.
@@ -26,7 +26,7 @@ impl Phrase {
 
     /// For a list that commas separate: its entries in every language.
     pub fn entries(self) -> impl Iterator<Item = &'static str> + Clone {
-        self.all().flat_map(|list| list.split(',')).map(str::trim).filter(|entry| !entry.is_empty())
+        self.1.iter().copied()
     }
 
     /// Whether `entry` is one of them.
@@ -46,7 +46,7 @@ pub struct Table(pub &'static [(&'static str, Phrase)]);
 impl Table {
     /// An unknown key says nothing.
     pub fn get(self, key: &str) -> Phrase {
-        self.0.iter().find(|(name, _)| *name == key).map_or(Phrase(&[]), |(_, phrase)| *phrase)
+        self.0.iter().find(|(name, _)| *name == key).map_or(Phrase(&[], &[]), |(_, phrase)| *phrase)
     }
 }
 

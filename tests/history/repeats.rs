@@ -56,3 +56,13 @@ fn letters_stay_whole() {
         assert!(prompt(&mut past, &letter).contains("bed 80"), "{letter:?}");
     }
 }
+
+#[test]
+fn the_dates_and_prices_in_a_newsletters_articles_are_not_the_readers() {
+    let mut past = Past::empty("");
+    let news = "The council will meet on 3 February at 19:00. Critics say that buyers must pay 59 EUR for a spade of that kind.";
+    let row = past.row(&issue("tulips", news));
+    assert!(row["due"].is_null() && row["amount"].is_null(), "{row}");
+    let row = past.row(&issue("tulips", &format!("{news} Please pay the fee of 12 EUR by 5 February.")));
+    assert_eq!([&row["due"], &row["amount"]], ["2027-02-05", "12.00"]);
+}

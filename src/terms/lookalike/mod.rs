@@ -10,19 +10,25 @@ use unicode_security::skeleton;
 const NEAR_MISSES: (&str, &str) = ("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢηпτεκμиИðƅ", "abcdefghijklmnopqrstuvwyznntekunndb");
 /// Counted after normalising, which can make eighteen letters of one. No name or domain is longer.
 const SHAPE_CHARS: usize = 300;
+const MAX_PARTS: usize = 3;
 /// Enough for a name that is spelled out letter by letter.
 const MAX_WORDS: usize = 64;
 
 /// Gives the lower-case Latin letters that `c` looks like, without accents. Other letters come back as they are.
 pub fn latin(c: char, mut out: impl FnMut(char)) {
-    decompose_compatible(c, |part| match part {
+    let mut parts = 0;
+    let mut fold = |part: char| match part {
         _ if part.is_ascii() => out(part.to_ascii_lowercase()),
         'ß' | 'ẞ' => "ss".chars().for_each(&mut out),
         'æ' | 'Æ' => "ae".chars().for_each(&mut out),
         _ if is_combining_mark(part) => {}
         '\u{3000}'..='\u{9fff}' => out(part),
-        _ => match NEAR_MISSES.0.chars().zip(NEAR_MISSES.1.chars()).find(|(from, _)| *from == part) {
-            Some((_, letter)) => out(letter),
+        _ => match NEAR_MISSES
+            .0
+            .split_once(part)
+            .and_then(|(before, _)| NEAR_MISSES.1.chars().nth(before.chars().count()))
+        {
+            Some(letter) => out(letter),
             // A capital is confused by its own shape, and the table gives every upright stroke as "l".
             None => skeleton(part.encode_utf8(&mut [0; 4]))
                 .filter(|like| !is_combining_mark(*like))
@@ -30,6 +36,13 @@ pub fn latin(c: char, mut out: impl FnMut(char)) {
                 .flat_map(char::to_lowercase)
                 .for_each(&mut out),
         },
+    };
+    // One sign can be a whole phrase in another script, which is no disguise and would be slow to look up.
+    decompose_compatible(c, |part| {
+        parts += 1;
+        if parts <= MAX_PARTS || part.is_ascii_graphic() {
+            fold(part);
+        }
     });
 }
 
