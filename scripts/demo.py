@@ -66,7 +66,7 @@ def model_table(model: str) -> Iterator[str]:
 
 
 def publish_domains(mails: list[EmailMessage]) -> None:
-    records = {}
+    records: dict[str, str] = {}
     for domain in {address(mail).split("@")[1] for mail in mails}:
         records |= {domain: f"v=spf1 ip4:{lab.SENDER_IP} -all", f"_dmarc.{domain}": "v=DMARC1; p=reject"}
     (lab.LAB / "demo-dns.json").write_text(json.dumps(records))
