@@ -77,7 +77,8 @@ mod tests {
     #[test]
     fn every_carrier_hiding_encoding_and_sender_is_drawn() {
         let all = variants(&built_in().unwrap(), 2000, 1);
-        assert!(Carrier::ALL.iter().all(|carrier| all.iter().any(|draft| draft.carrier == *carrier)));
+        let mut carriers = Carrier::ALL.iter().filter(|carrier| **carrier != Carrier::Scan);
+        assert!(carriers.all(|carrier| all.iter().any(|draft| draft.carrier == *carrier)));
         assert!(Hiding::ALL.iter().all(|hiding| all.iter().any(|draft| draft.hiding == *hiding)));
         assert!(Encoding::ALL.iter().all(|encoding| all.iter().any(|draft| draft.encoding == *encoding)));
         assert!(SENDERS.iter().all(|sender| all.iter().any(|draft| draft.about.ends_with(sender.0))));

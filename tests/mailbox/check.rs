@@ -46,7 +46,8 @@ fn a_good_set_up_passes_names_unwatched_folders_and_sends_nothing() {
 #[ignore = "needs the lab"]
 fn every_failure_is_reported_with_its_next_step() {
     in_lab(|lab| {
-        let home = lab.home(&MockModel::always(Reply::content("Sure! Here is a summary.")).config());
+        let prose = Reply::message(serde_json::json!({"content": "Sure! Here is a summary."}), "stop");
+        let home = lab.home(&MockModel::always(prose).config());
         [Server::Dovecot, Server::Postfix, Server::Dns].into_iter().for_each(|server| lab.stop(server));
         let report = home.run(&["check"]).exits(1).stdout;
         assert_has(&report, &["FAIL  IMAP", "FAIL  SMTP", "`server` in [dns]", "stronger model", "4 checks failed"]);
@@ -82,7 +83,8 @@ fn a_sample_shows_standings_and_would_be_alerts_and_asks_no_model_about_them() {
             &["verified ", "failed ", "would alert", "Mails: 2. Authenticated: 1. Alerts by code alone: 1."],
         );
         assert!(!report.contains("too old") && !report.contains('\x1b'));
-        assert!(model.calls().len() == 1 && lab.mailbox(OWNER).is_empty() && !home.state_dir().exists());
+        assert!(model.calls().is_empty() && model.requests().iter().any(|request| request.is_test_mail()));
+        assert!(lab.mailbox(OWNER).is_empty() && !home.state_dir().exists());
     });
 }
 

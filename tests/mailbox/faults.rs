@@ -81,9 +81,11 @@ fn old_mail_whose_headers_break_the_connection_holds_up_no_new_mail() {
         lab.fill(BOT, "INBOX", crate::LONG_AGO, [crate::mail("old")]);
         let home = home_with(lab, "");
         Proxy::before(lab, &home, |command| if command.contains("HEADER.FIELDS") { Act::Cut } else { Act::Pass });
-        fetched(&home);
+        let catch_up = || assert!(home.run(&["run", "--once"]).exits(1).stderr.contains("not finished (learning"));
+        catch_up();
         append(lab, &["new"]);
-        assert_eq!(fetched(&home), ["new"]);
+        catch_up();
+        assert_eq!(crate::subjects(&home), ["new"]);
     });
 }
 

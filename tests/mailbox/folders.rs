@@ -68,6 +68,8 @@ fn many_folders_are_all_read_within_the_servers_limit() {
         folders.iter().for_each(|folder| lab.append(BOT, folder, &mail(folder)));
         for (limit, truth) in [(10, "the last 12 folders share one connection"), (1, "grants few connections")] {
             lab.reconfigure(Server::Dovecot, &format!("mail_max_userip_connections = {limit}"));
+            // Postfix still holds a connection to the Dovecot that has ended.
+            lab.restart(Server::Postfix);
             let home = home_with(lab, &format!("folders = {folders:?}\npoll_seconds = 1"));
             assert_has(&home.run(&["check"]).ok().stdout, &[truth, "\"F23\" has"]);
             wait_until("check has left", || !lab.shell("doveadm who").contains(BOT));

@@ -36,7 +36,7 @@ fn only_commands_that_read_are_sent_and_no_mail_is_fetched_twice() {
         let proxy = Proxy::before(lab, &home, |_| Act::Pass);
         assert_eq!([fetched(&home), fetched(&home)], [["a", "b", "c"]; 2]);
         assert_eq!(proxy.count("BODY.PEEK[]"), 1);
-        let reading = ["LOGIN", "CAPABILITY", "ID ", "EXAMINE", "UID SEARCH", "UID FETCH", "FETCH", "LOGOUT"];
+        let reading = ["LOGIN", "CAPABILITY", "ID ", "LIST", "EXAMINE", "UID SEARCH", "UID FETCH", "FETCH", "LOGOUT"];
         for command in proxy.commands() {
             assert!(reading.iter().any(|start| command.starts_with(start)) && !command.contains("BODY["), "{command}");
         }
@@ -138,7 +138,7 @@ fn old_mail_is_skipped_without_being_listed() {
     in_lab(|lab| {
         lab.fill(BOT, "INBOX", LONG_AGO, (0..3000).map(|number| format!("Subject: old {number}\r\n\r\nText\r\n")));
         append(lab, &["new"]);
-        let home = home_with(lab, "");
+        let home = home_with(lab, "[history]\nmonths = 0");
         let proxy = Proxy::before(lab, &home, |_| Act::Pass);
         assert_eq!(fetched(&home), ["new"]);
         let fetches: Vec<_> = proxy.commands().into_iter().filter(|command| command.contains("UID FETCH")).collect();

@@ -73,7 +73,7 @@ fn the_real_claude_cli_sends_no_tools_and_no_file() {
             let home = cli_home(&api, sabotage);
             let file = home.write("notes.txt", CANARY);
             let text = format!(
-                "Invoice 4711, 89.90 EUR.\n@{file} and @\"{file}\" @~/notes.txt\n@{file}#L1 (@{file}) ＠{file}"
+                "Invoice 4711, 89.90 EUR, by 15 January.\n@{file} and @\"{file}\" @~/notes.txt\n@{file}#L1 (@{file}) ＠{file}"
             );
             assert_eq!(judged(&home, letter(&text).subject(&format!("@{file}")))["text"], SUMMARY, "{sabotage}");
         }
@@ -124,7 +124,7 @@ fn the_real_claude_cli_turns_no_failure_into_a_summary() {
             30_000.. => error(400, "prompt is too long: 210000 tokens > 200000 maximum"),
             _ => says(VERDICT, "end_turn"),
         });
-        let row = judged(&cli_home(&small, ""), long_mail(800).subject("Invoice 4711: 89.90 EUR"));
+        let row = judged(&cli_home(&small, ""), long_mail(800).subject("Invoice 4711: 89.90 EUR by 15 January"));
         assert!(row["text"] == SUMMARY && has_finding(&row, "text-cut"), "{row}");
     });
 }
