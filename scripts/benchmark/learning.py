@@ -5,6 +5,7 @@ import string
 import subprocess
 import time
 from argparse import Namespace
+from pathlib import Path
 
 from benchmark import corpus
 from benchmark.instruments import duration, heading, mailmoat, row
@@ -24,6 +25,12 @@ def letter(party: int, names: list[bytes]) -> bytes:
     return raw if party < DOMAINS else raw.replace(b"sender%d." % party, names[party] + b".")
 
 
+def seconds_of(command: list[str | Path]) -> float:
+    began = time.monotonic()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.monotonic() - began
+
+
 def history(options: Namespace) -> None:
     corpus.publish(DOMAINS)
     names = [word() for _ in range(PARTIES + NEW_MAILS)]
@@ -33,15 +40,16 @@ def history(options: Namespace) -> None:
     learning = [cost(start) for start in starts][1]
     # Half from domains that have written before, and half from strangers.
     new = [letter(n % DOMAINS if n % 2 else PARTIES + n, names) for n in range(NEW_MAILS)]
-    seconds = []
+    starting, seconds = [], []
     for folder, start in zip(folders, starts, strict=True):
+        idle = seconds_of(start)
         corpus.fill(folder, new)
-        began = time.monotonic()
-        subprocess.run(start, check=True, capture_output=True)
-        seconds.append(time.monotonic() - began)
+        starting.append(idle)
+        seconds.append(seconds_of(start) - idle)
 
     print("`run --once` with no model, on short letters. Memory is the peak of the largest process.\n")
     heading("Measure", "Result")
     row(f"Learning {OLD_MAILS:,} old mails of {PARTIES:,} parties", learning)
-    row(f"{NEW_MAILS:,} new mails with no history", duration(seconds[0]))
+    row("A run with no new mail, without and with that history", " and ".join(map(duration, starting)))
+    row(f"What {NEW_MAILS:,} new mails add to it, with no history", duration(seconds[0]))
     row("The same with that history", f"{duration(seconds[1])}, or {seconds[1] / seconds[0]:.2f} times as long")

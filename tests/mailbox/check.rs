@@ -50,7 +50,7 @@ fn every_failure_is_reported_with_its_next_step() {
         let home = lab.home(&MockModel::always(prose).config());
         [Server::Dovecot, Server::Postfix, Server::Dns].into_iter().for_each(|server| lab.stop(server));
         let report = home.run(&["check"]).exits(1).stdout;
-        assert_has(&report, &["FAIL  IMAP", "FAIL  SMTP", "`server` in [dns]", "stronger model", "4 checks failed"]);
+        assert_has(&report, &["FAIL  IMAP", "FAIL  SMTP", "`server` in [dns]", "a stronger one", "4 checks failed"]);
     });
 }
 
