@@ -12,6 +12,7 @@ use super::numbers::numbers;
 use super::passage::{Cue, Passage};
 use super::sums::{self, Sum};
 use crate::safe_text::start_of;
+use crate::terms::ATTACHMENT_HEADING;
 use crate::terms::words::history::UNSUBSCRIBE;
 
 /// Several pages of an invoice. Further on, a mail asks for nothing.
@@ -52,9 +53,9 @@ impl Reading {
         let own: String =
             start_of(text, READ_BYTES).split_inclusive('\n').filter(|line| !line.starts_with('>')).collect();
         let mut reading = Self::of_passage(Passage::new(&format!("{own}\n\n{subject}")), subject, today, is_bulk);
-        let body = text.split("[Attachment: ").next().unwrap_or_default();
+        let body = text.split(ATTACHMENT_HEADING).next().unwrap_or_default();
         if body.len() > MAGAZINE_BYTES && (is_bulk || offers_to_unsubscribe(body)) {
-            let end = reading.passage.text.find("[attachment: ").unwrap_or(reading.subject.start);
+            let end = reading.passage.text.find(&ATTACHMENT_HEADING.to_lowercase()).unwrap_or(reading.subject.start);
             reading.articles = LEAD_BYTES..end;
         }
         reading

@@ -3,6 +3,7 @@
 use super::Key;
 use crate::content::Content;
 use crate::facts::offers_to_unsubscribe;
+use crate::terms::ATTACHMENT_HEADING;
 
 /// Less is not worth shortening.
 const MIN_BYTES: usize = 1500;
@@ -47,7 +48,7 @@ fn fingerprint(sentence: &str, key: &Key) -> [u8; 4] {
 /// A reply, a forward and a post to a discussion list are letters.
 pub fn issue_of(content: &Content) -> Option<&str> {
     let heading = content.heading();
-    let body = content.compact_text().split("[Attachment: ").next()?;
+    let body = content.compact_text().split(ATTACHMENT_HEADING).next()?;
     let links = content.links().len();
     let looks_like_one = || links >= MANY_LINKS || links > 0 && offers_to_unsubscribe(content.text());
     let is_letter = heading.takes_posts || !heading.references.is_empty();

@@ -18,3 +18,6 @@ pub use language::Language;
 
 /// The compiled-in address, in lower case.
 pub const FORWARD_TO: &str = env!("MAILMOAT_COMPILED_ADDRESS");
+
+/// Starts the line, with the file's name, under which an attachment's text stands.
+pub const ATTACHMENT_HEADING: &str = "[Attachment: ";

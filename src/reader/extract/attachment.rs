@@ -5,6 +5,7 @@ use crate::reader::file::{self, Kind};
 use crate::reader::mime::Part;
 use crate::reader::transcript::{Attachment, MAX_TEXT_BYTES};
 use crate::reader::{OverLimit, decode, tnef};
+use crate::terms::ATTACHMENT_HEADING;
 
 /// Enough of a file to tell its kind.
 const SNIFFED_BYTES: usize = 128;
@@ -66,7 +67,7 @@ impl Walk {
     pub(super) fn attach_text(&mut self, name: &str, text: &str) -> bool {
         let text = text.trim_start();
         if !text.is_empty() {
-            self.transcript.show_and_prompt(&format!("[Attachment: {name}]\n{text}"));
+            self.transcript.show_and_prompt(&format!("{ATTACHMENT_HEADING}{name}]\n{text}"));
         }
         !text.is_empty()
     }

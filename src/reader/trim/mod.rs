@@ -10,6 +10,7 @@ pub(super) use copies::ends_with_opening;
 use copies::{Opening, is_quoted, opening};
 
 use crate::reader::Heading;
+use crate::terms::ATTACHMENT_HEADING;
 use crate::terms::words::quoting;
 
 /// Stands above every mail that is quoted as a whole.
@@ -86,7 +87,7 @@ pub(super) fn without_copies(text: &str, thread: Thread) -> Cow<'_, str> {
         return text.into();
     };
     let (own, copy) = lines.split_at(start);
-    let attached = copy.iter().skip_while(|line| !line.starts_with("[Attachment: "));
+    let attached = copy.iter().skip_while(|line| !line.starts_with(ATTACHMENT_HEADING));
     own.iter().chain(attached).copied().collect::<Vec<_>>().join("\n").into()
 }
 
